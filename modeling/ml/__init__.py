@@ -1,0 +1,1 @@
+"""Models, training, SHAP and metrics. Imports neither Django nor Celery."""
