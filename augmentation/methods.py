@@ -1,0 +1,97 @@
+"""The papers' ways of making more training examples out of the scored ones."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from augmentation.concatenation import OPERATORS, draw_pairs, join
+
+METHODS = ("none", "ca", "ca-logit", "lsr", "wmix", "paraphrase")
+SMOOTHING = 0.1
+MIX_ALPHA = 1.0  # Beta(1, 1), the 2025 paper's choice.
+
+Paraphraser = Callable[[str, int], str]
+"""Rewrites a text, given a seed."""
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A generated example. `parents` are positions in the texts that it was made from."""
+
+    kind: Literal["concatenation", "copy", "mix", "paraphrase"]
+    parents: tuple[int, ...]
+    scores: Sequence[float]
+    text: str = ""  # A mix has none: it exists only as embeddings.
+    share: float = 1.0  # The first parent's share of a mix.
+
+
+def generate(
+    method: str,
+    texts: Sequence[str],
+    scores: ArrayLike,
+    groups: Sequence[Hashable] | None,
+    count: int,
+    seed: int,
+    paraphrase: Paraphraser | None = None,
+) -> list[Generated]:
+    """`count` examples, or fewer when the texts have no more distinct pairs. A longer draw extends a shorter one.
+
+    Texts of one group, which is a director, are never paired. Without `groups`, every text is its own.
+    """
+    if method not in METHODS:
+        raise ValueError(f"There is no method named {method!r}. Choose from {', '.join(METHODS)}.")
+    if count < 0:
+        raise ValueError("The number of samples cannot be negative.")
+    if method == "none" or not count or not len(texts):
+        return []
+    labels = np.asarray(scores, dtype=float)
+    if method == "lsr":
+        return _smoothed_copies(texts, labels, count, seed)
+    if method == "paraphrase":
+        if paraphrase is None:
+            raise ValueError("Paraphrasing needs a language-model server, which a manager sets for the project.")
+        return _paraphrases(texts, labels, count, seed, paraphrase)
+    pairs = draw_pairs(range(len(texts)) if groups is None else groups, count, seed)
+    if method == "wmix":
+        return _mixes(labels, pairs, seed)
+    combine = OPERATORS[method]
+    return [
+        Generated("concatenation", (a, b), combine(labels[a], labels[b]).tolist(), join(texts[a], texts[b]))
+        for a, b in pairs
+    ]
+
+
+def _smoothed_copies(texts: Sequence[str], labels: NDArray[np.float64], count: int, seed: int) -> list[Generated]:
+    parents = _in_turn(len(texts), count, seed)
+    noise = np.random.default_rng([seed, 1]).random((count, labels.shape[1]))
+    smoothed = (1 - SMOOTHING) * labels[parents] + SMOOTHING * noise
+    return [
+        Generated("copy", (parent,), row, texts[parent]) for parent, row in zip(parents, smoothed.tolist(), strict=True)
+    ]
+
+
+def _mixes(labels: NDArray[np.float64], pairs: Sequence[tuple[int, int]], seed: int) -> list[Generated]:
+    shares = np.random.default_rng(seed).beta(MIX_ALPHA, MIX_ALPHA, len(pairs)).tolist()
+    return [
+        Generated("mix", (a, b), (share * labels[a] + (1 - share) * labels[b]).tolist(), share=share)
+        for (a, b), share in zip(pairs, shares, strict=True)
+    ]
+
+
+def _paraphrases(
+    texts: Sequence[str], labels: NDArray[np.float64], count: int, seed: int, paraphrase: Paraphraser
+) -> list[Generated]:
+    # Each request has a seed of its own, or a text's second paraphrase would repeat its first.
+    seeds = np.random.default_rng([seed, 1]).integers(2**31, size=count).tolist()
+    return [
+        Generated("paraphrase", (parent,), labels[parent].tolist(), paraphrase(texts[parent], request_seed))
+        for parent, request_seed in zip(_in_turn(len(texts), count, seed), seeds, strict=True)
+    ]
+
+
+def _in_turn(available: int, count: int, seed: int) -> list[int]:
+    """Positions in a random order, each used once before any is used again."""
+    return np.resize(np.random.default_rng(seed).permutation(available), count).tolist()
