@@ -1,0 +1,86 @@
+"""Declares a function as background work, and starts it."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from celery import current_app
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone, translation
+from django_stubs_ext import StrOrPromise
+
+from jobs import running
+from jobs.errors import Refusal
+from jobs.models import Job, Queue
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A handler takes the `Work` and the payload's items, and returns JSON. It may be run again after a crash."""
+
+    handler: Handler
+    title: StrOrPromise
+    queue: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.handler.__module__}.{self.handler.__name__}"
+
+    def create(
+        self, project_id: int | None, *, key: str = "", user: User | None = None, queue: str = "", **payload: Any
+    ) -> Job:
+        """Writes the job's row, or finds the one with this key that is still waiting."""
+        fields = {
+            "queue": queue or self.queue,
+            "project_id": project_id,
+            "payload": payload,
+            "created_by": user,
+            "language": translation.get_language() or "en",
+        }
+        if not key:
+            return Job.objects.create(kind=self.name, **fields)
+        return Job.objects.get_or_create(kind=self.name, key=key, state=Job.State.QUEUED, attempts=0, defaults=fields)[
+            0
+        ]
+
+    def enqueue(self, project_id: int | None, **arguments: Any) -> Job:
+        """Hands the job to the workers once the current transaction has committed."""
+        asked_at = timezone.now()
+        job = self.create(project_id, **arguments)
+        if job.created_at >= asked_at:
+            transaction.on_commit(lambda: publish(job))
+        return job
+
+    def latest(self, key: str) -> Job | None:
+        return Job.objects.filter(kind=self.name, key=key).last()
+
+
+def job(title: StrOrPromise, queue: str = Queue.SHORT) -> Callable[[Handler], Kind]:
+    return lambda handler: Kind(handler, title, queue)
+
+
+def publish(job: Job) -> None:
+    try:
+        current_app.send_task("jobs.tasks.run_job", [job.pk], queue=job.queue)
+    except Exception as error:  # Each transport has its own. The row is safe, and the sweeper publishes it again.
+        logger.warning("The broker did not take job %s: %s", job.pk, error)
+
+
+def run_here(job: Job, watch: running.Watcher | None = None) -> Any:
+    """Does a job in this process, as commands do. Returns its result, or raises its cause."""
+    running.run(job.pk, "command", watch, last_attempt=True)
+    job.refresh_from_db()
+    if job.state != Job.State.DONE:
+        raise Refusal(job.error or job.get_state_display())
+    return job.result
+
+
+def cancel(job: Job) -> None:
+    """A running job stops at its next report of progress."""
+    Job.objects.filter(pk=job.pk).open().update(state=Job.State.CANCELLED, payload={}, finished_at=timezone.now())

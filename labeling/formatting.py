@@ -1,0 +1,59 @@
+"""Template filters for numbers, in the reader's locale."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django import template
+from django.utils.formats import number_format
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString
+
+from labeling.models import Project
+
+register = template.Library()
+
+MISSING = "–"
+
+
+@register.filter
+def decimals(value: float | None, places: int = 2) -> str:
+    if value is None or isinstance(value, str):
+        return MISSING
+    return number_format(f"{round(value, places) + 0.0:.{places}f}").replace("-", "−")
+
+
+@register.filter
+def signed(value: float | None, places: int = 2) -> str:
+    return ("+" if value and round(value, places) > 0 else "") + decimals(value, places)
+
+
+@register.filter
+def percent(value: float | None, places: int = 0) -> str:
+    return MISSING if value is None or isinstance(value, str) else decimals(value * 100, places) + "%"
+
+
+@register.filter
+def thousands(value: int) -> str:
+    return number_format(value, force_grouping=True)
+
+
+@register.filter
+def beside(first: Iterable[Any], second: Iterable[Any] | None) -> list[tuple[Any, Any]]:
+    """Pairs dimensions with their values, or with None where there are none."""
+    return list(zip(first, second, strict=True)) if second else [(item, None) for item in first]
+
+
+@register.filter
+def shade(score: float | None) -> int:
+    """0 to 5: the stylesheet's tint for a score."""
+    return round((score or 0) * 5)
+
+
+@register.simple_tag
+def score_cells(project: Project, scores: Sequence[float] | None, places: int = 1, style: str = "") -> SafeString:
+    """A tinted table cell for each dimension, to stand under labeling/score_heads.html."""
+    cells = (
+        (dimension.colour, shade(score), style, decimals(score, places))
+        for dimension, score in beside(project.dimensions, scores)
+    )
+    return format_html_join("", '<td class="score {} shade-{} {}">{}</td>', cells)

@@ -1,0 +1,1 @@
+"""What was imported and merged, kept so that it can be undone."""
