@@ -1,0 +1,1 @@
+"""What the fully trained networks share: BERT, RoBERTa and AWD-LSTM."""

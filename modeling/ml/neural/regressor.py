@@ -1,0 +1,184 @@
+"""Fits, scores and explains a network that reads tokens and ends in the papers' regression head."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from modeling.ml import hub
+from modeling.ml.interface import (
+    Assessment,
+    Explanation,
+    ModelError,
+    Options,
+    Progress,
+    Runtime,
+    Scores,
+    Step,
+    TrainingData,
+    silent,
+)
+from modeling.ml.neural import batches, checkpoint, loop, precision
+from modeling.ml.neural.inputs import Input, Tokens
+from modeling.ml.neural.settings import Settings
+from modeling.ml.shapley import explain_by_masking
+
+HEAD_WIDTH = 256
+HEAD_DROPOUT = 0.1
+
+
+class Head(nn.Module):
+    """Two fully connected layers and the logistic function."""
+
+    def __init__(self, features: int, dimensions: int) -> None:
+        super().__init__()
+        # Layer norm, where ULMFiT has batch norm: a batch of like lengths, or of one text, is no fair sample.
+        self.hidden = nn.Sequential(
+            nn.LayerNorm(features),
+            nn.Dropout(HEAD_DROPOUT),
+            nn.Linear(features, HEAD_WIDTH),
+            nn.GELU(),
+            nn.LayerNorm(HEAD_WIDTH),
+            nn.Dropout(HEAD_DROPOUT),
+        )
+        self.output = nn.Linear(HEAD_WIDTH, dimensions)
+
+    @torch.no_grad()
+    def start_at(self, scores: Scores) -> None:
+        """Begins by answering the mean, so that no steps are spent on learning it."""
+        self.output.weight.mul_(0.1)
+        self.output.bias.copy_(torch.tensor(scores.mean(axis=0)).logit(eps=0.01))
+
+    def forward(self, features: Tensor) -> Tensor:
+        with precision.mixed(features.device, enabled=False):  # Half precision cannot tell 0.700 from 0.702.
+            return self.output(self.hidden(features.float())).sigmoid()
+
+
+class Network(nn.Module):
+    """Maps a list of inputs to their scores."""
+
+    head: Head
+
+    @property
+    def device(self) -> torch.device:
+        return self.head.output.weight.device
+
+
+class Regressor(ABC):
+    settings: Settings
+    network: Network
+
+    def __init__(self, options: Options, runtime: Runtime) -> None:
+        self.options, self.runtime = options, runtime
+        self.notes: list[str] = []
+        self.device = hub.choose_device(runtime)
+        self._checkpoints: list[Path] = []
+        self._parts = batches.Shrinker()
+
+    @abstractmethod
+    def _prepare(self, data: TrainingData, progress: Progress) -> list[loop.Group]:
+        """Sets `network`, after any language-model phases, and says how fast each part of it learns."""
+
+    @abstractmethod
+    def _tokenize(self, texts: Sequence[str]) -> list[Tokens]: ...
+
+    def fit(self, data: TrainingData, progress: Progress = silent) -> None:
+        if not len(data.train.texts):
+            raise ModelError("There are no scored biographies to train on.")
+        if self.options.steps is not None and self.options.steps < 1:
+            raise ModelError("Training needs at least one step.")
+        self.notes = []
+        torch.manual_seed(self.options.seed)
+        groups = self._prepare(data, progress)
+        self.network.head.start_at(data.train.scores)
+        inputs = self._training_inputs(data)
+        scores = np.array([*data.train.scores, *(sample.scores for sample in data.samples)])
+        phase = loop.Phase(
+            "training",
+            self.network,
+            groups,
+            self._task(inputs, scores),
+            self._task(self._inputs(data.validation.texts), data.validation.scores),
+            steps=self.options.steps or self.settings.steps(len(inputs)),
+            batch=self.settings.batch,
+            seed=self.options.seed,
+            checks=self.settings.checks,
+            patience=None if self.options.steps else self.settings.patience,
+            root=True,
+        )
+        self._note(self._train(phase, progress, data), phase)
+        for path in self._checkpoints:
+            path.unlink(missing_ok=True)
+
+    def predict(self, texts: Sequence[str], progress: Progress = silent) -> Scores:
+        """In single precision, so that a text's scores do not depend on what is scored with it."""
+        return self._score(texts, progress, mixed=False)
+
+    def assess(self, texts: Sequence[str], progress: Progress = silent) -> Assessment:
+        return Assessment(self.predict(texts, progress))
+
+    def explain(self, text: str) -> Explanation:
+        def predict(texts: Sequence[str]) -> Scores:
+            # The values sum to the whole text's score less the empty one's, so only those two must be exact.
+            return self._score(texts, silent, mixed=not set(texts) <= {text, ""})
+
+        return explain_by_masking(predict, text)
+
+    @torch.no_grad()
+    def _score(self, texts: Sequence[str], progress: Progress, mixed: bool) -> Scores:
+        distinct = {text: position for position, text in enumerate(dict.fromkeys(texts))}
+        inputs = self._inputs(list(distinct))
+        scores = np.empty((len(inputs), self.network.head.output.out_features), np.float32)
+
+        def fill(parts: list[list[int]]) -> None:
+            for part in parts:
+                scores[part] = self.network([inputs[row] for row in part]).cpu().numpy()
+
+        done = 0
+        with precision.mixed(self.device, mixed):
+            for rows in batches.by_length([len(entry) for entry in inputs], self.device):
+                self._parts.run(fill, rows)
+                done += len(rows)
+                progress(Step("scoring", done, len(inputs)))
+        return scores[[distinct[text] for text in texts]]
+
+    def _inputs(self, texts: Sequence[str]) -> list[Input]:
+        return [Input.of(tokens) for tokens in self._tokenize(texts)]
+
+    def _training_inputs(self, data: TrainingData) -> list[Input]:
+        originals = self._tokenize(data.train.texts)
+        written = self._tokenize([sample.text for sample in data.samples])
+        return [Input.of(tokens) for tokens in originals] + [
+            Input.of(originals[sample.parents[0]], originals[sample.parents[1]], sample.share)
+            if sample.kind == "mix"
+            else Input.of(tokens)
+            for sample, tokens in zip(data.samples, written, strict=True)
+        ]
+
+    def _task(self, inputs: Sequence[Input], scores: Scores) -> loop.Task:
+        targets = torch.tensor(scores, dtype=torch.float32, device=self.device)
+        return loop.Task(
+            [len(entry) for entry in inputs],
+            lambda rows: (self.network([inputs[row] for row in rows]) - targets[rows]).square(),
+        )
+
+    def _train(self, phase: loop.Phase, progress: Progress, learned_from: object) -> loop.Record:
+        if self.runtime.checkpoints is None:
+            return loop.train(phase, progress)
+        # Named after the earlier phases too, because this one starts from their weights.
+        earlier = [path.name for path in self._checkpoints]
+        self._checkpoints.append(self.runtime.checkpoints / checkpoint.name(self.options, learned_from, earlier))
+        return loop.train(phase, progress, self._checkpoints[-1])
+
+    def _note(self, record: loop.Record, phase: loop.Phase) -> None:
+        if not record.validation_losses:
+            self.notes.append("There were no validation labels, so training could not stop early.")
+        elif record.checks_since_best:
+            best_step = record.checks[-1 - record.checks_since_best][0]
+            self.notes.append(
+                f"Trained for {record.done} of {phase.steps} steps. "
+                f"Step {best_step} had the lowest validation error, and its weights were kept."
+            )
