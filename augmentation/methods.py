@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from augmentation.concatenation import OPERATORS, draw_pairs, join
+from augmentation.paraphrase import UnusableAnswer
 
 METHODS = ("none", "ca", "ca-logit", "lsr", "wmix", "paraphrase")
 SMOOTHING = 0.1
 MIX_ALPHA = 1.0  # Beta(1, 1), the 2025 paper's choice.
+FAILURES_IN_A_ROW = 20  # One bad paraphrase is skipped, but this many mean that the model cannot do it.
 
 Paraphraser = Callable[[str, int], str]
 """Rewrites a text, given a seed."""
@@ -37,9 +39,9 @@ def generate(
     seed: int,
     paraphrase: Paraphraser | None = None,
 ) -> list[Generated]:
-    """`count` examples, or fewer when the texts have no more distinct pairs. A longer draw extends a shorter one.
+    """`count` examples, or fewer when distinct pairs run out or some paraphrases are unusable.
 
-    Texts of one group, which is a director, are never paired. Without `groups`, every text is its own.
+    A longer draw extends a shorter one. Texts of one group, which is a director, are never paired.
     """
     if method not in METHODS:
         raise ValueError(f"There is no method named {method!r}. Choose from {', '.join(METHODS)}.")
@@ -86,10 +88,18 @@ def _paraphrases(
 ) -> list[Generated]:
     # Each request has a seed of its own, or a text's second paraphrase would repeat its first.
     seeds = np.random.default_rng([seed, 1]).integers(2**31, size=count).tolist()
-    return [
-        Generated("paraphrase", (parent,), labels[parent].tolist(), paraphrase(texts[parent], request_seed))
-        for parent, request_seed in zip(_in_turn(len(texts), count, seed), seeds, strict=True)
-    ]
+    samples, failures = [], 0
+    for parent, request_seed in zip(_in_turn(len(texts), count, seed), seeds, strict=True):
+        try:
+            text = paraphrase(texts[parent], request_seed)
+        except UnusableAnswer:
+            failures += 1
+            if failures == min(count, FAILURES_IN_A_ROW):
+                raise
+        else:
+            failures = 0
+            samples.append(Generated("paraphrase", (parent,), labels[parent].tolist(), text))
+    return samples
 
 
 def _in_turn(available: int, count: int, seed: int) -> list[int]:

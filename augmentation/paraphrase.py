@@ -96,7 +96,7 @@ def _refusal(endpoint: Endpoint, status: int, body: object) -> str:
     if status == 404:
         return f"The paraphrasing server has no model named {endpoint.model!r}, or its address should end in /v1."
     # Only the API's own error message is shown: any other page that the address serves stays unread.
-    detail = str(body.get("message", ""))[:LONGEST_DETAIL] if isinstance(body, dict) else ""
+    detail = str(body.get("message") or body.get("detail") or "")[:LONGEST_DETAIL] if isinstance(body, dict) else ""
     return f"The paraphrasing server answered with status {status}. {detail}".strip()
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from augmentation.methods import METHODS, Generated, generate
+from augmentation.paraphrase import UnusableAnswer
 from modeling.ml.interface import Sample
 
 TEXTS = ["Abogada", "Auditor.", "Ministra", "Profesor"]
@@ -61,6 +62,17 @@ def test_paraphrases_keep_their_parents_scores_and_differ_from_each_other():
     for sample in samples:
         assert sample.text.startswith(TEXTS[sample.parents[0]])
         assert sample.scores == SCORES[sample.parents[0]].tolist()
+
+
+def test_unusable_paraphrase_is_skipped_unless_all_are():
+    def all_but_the_lawyer(text, seed):
+        if text == "Abogada":
+            raise UnusableAnswer
+        return text
+
+    assert len(generate("paraphrase", TEXTS, SCORES, None, 100, 0, all_but_the_lawyer)) == 75
+    with pytest.raises(UnusableAnswer):
+        generate("paraphrase", TEXTS[:1], SCORES[:1], None, 3, 0, all_but_the_lawyer)
 
 
 @pytest.mark.parametrize("method", GENERATING)
