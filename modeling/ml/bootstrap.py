@@ -14,17 +14,18 @@ Replicates = dict[str, NDArray[np.float64]]
 """By measure: one row a replicate, one column a dimension, and their mean in a last column. NaN where undefined."""
 
 
-def replicate(labels: ArrayLike, runs: ArrayLike) -> Replicates:
-    """`runs` holds each seed's predictions, and the measures are averaged over them.
+def resamples(count: int) -> NDArray[np.int64]:
+    """How often each replicate draws each row. Always the same, so any two results for the same labels are paired."""
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), REPLICATES)
 
-    The resamples depend only on the number of rows, so any two results for the same labels are paired.
-    """
+
+def replicate(labels: ArrayLike, runs: ArrayLike) -> Replicates:
+    """`runs` holds each seed's predictions, and the measures are averaged over them."""
     truth, guess = np.asarray(labels, dtype=np.float64), np.asarray(runs, dtype=np.float64)
-    count = len(truth)
-    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), REPLICATES)
+    shares = resamples(len(truth)) / len(truth)
 
     def mean(values: NDArray[np.float64]) -> NDArray[np.float64]:
-        return draws @ values / count
+        return shares @ values
 
     def variance(values: NDArray[np.float64]) -> NDArray[np.float64]:
         spread = mean(values**2) - mean(values) ** 2

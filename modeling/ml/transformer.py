@@ -21,7 +21,6 @@ from modeling.ml.neural.settings import TransformerSettings
 
 WINDOW = 512
 ADAPTATION_TOKENS = 254
-HEAD_RATE = 1e-3
 ENCODER, HEAD = "encoder", "head.safetensors"
 
 transformers.logging.set_verbosity_error()  # It warns of every pretraining head that fine-tuning leaves behind.
@@ -90,7 +89,7 @@ class Transformer(Regressor):
         self.notes.append(f"Fine-tuned from {self.options.encoder or self.default_encoder}.")
         if self.settings.adapt:
             self._adapt(folder, corpus.domain(data, self.settings.domain_corpus), progress)
-        return [self._group(self.network.encoder), loop.Group(list(self.network.head.parameters()), HEAD_RATE)]
+        return [self._group(self.network.encoder)]
 
     def _tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         if not len(texts):

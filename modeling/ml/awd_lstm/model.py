@@ -101,12 +101,12 @@ class AwdLstm(Regressor):
         )
 
     def _groups(self) -> list[loop.Group]:
-        """From the head down, each part is unfrozen later and learns more slowly. Embeddings go with layer one."""
+        """From the top down, each layer is unfrozen later and learns more slowly. Embeddings go with the first."""
         encoder = self.network.encoder
-        parts = [list(part.parameters()) for part in (self.network.head, *reversed(encoder.layers))]
+        parts = [list(layer.parameters()) for layer in reversed(encoder.layers)]
         parts[-1].append(encoder.table)
         return [
-            loop.Group(part, self.settings.rate / RATE_DECAY**depth, thaw=depth * THAW_EVERY)
+            loop.Group(part, self.settings.rate / RATE_DECAY**depth, thaw=(depth + 1) * THAW_EVERY)
             for depth, part in enumerate(parts)
         ]
 

@@ -28,6 +28,7 @@ from modeling.ml.shapley import explain_by_masking
 
 HEAD_WIDTH = 256
 HEAD_DROPOUT = 0.1
+HEAD_RATE = 1e-3
 
 
 class Head(nn.Module):
@@ -80,7 +81,7 @@ class Regressor(ABC):
 
     @abstractmethod
     def _prepare(self, data: TrainingData, progress: Progress) -> list[loop.Group]:
-        """Sets `network`, after any language-model phases, and says how fast each part of it learns."""
+        """Sets `network`, after any language-model phases, and says how fast each part under the head learns."""
 
     @abstractmethod
     def _tokenize(self, texts: Sequence[str]) -> list[Tokens]: ...
@@ -99,7 +100,7 @@ class Regressor(ABC):
         phase = loop.Phase(
             "training",
             self.network,
-            groups,
+            [loop.Group(list(self.network.head.parameters()), HEAD_RATE), *groups],
             self._task(inputs, scores),
             self._task(self._inputs(data.validation.texts), data.validation.scores),
             steps=self.options.steps or self.settings.steps(len(inputs)),

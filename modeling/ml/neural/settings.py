@@ -47,7 +47,7 @@ class LstmSettings(Settings):
 
     epochs: int = 50
     batch: int = 16
-    rate: float = 5e-3
+    rate: float = 1e-2
     adapt: bool = True
     adapt_epochs: int = 10
     general_corpus: str = ""
