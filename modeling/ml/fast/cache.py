@@ -70,5 +70,7 @@ def _tolerating_failure(cache_folder: Path) -> Iterator[None]:
 
 
 def _used_bytes(database: sqlite3.Connection) -> int:
-    query = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
-    return database.execute(query).fetchone()[0]
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return (pages - free) * size
