@@ -5,7 +5,7 @@ from typing import Any
 
 from django import template
 from django.utils.formats import number_format
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from labeling.models import Project
@@ -50,10 +50,20 @@ def shade(score: float | None) -> int:
 
 
 @register.simple_tag
-def score_cells(project: Project, scores: Sequence[float] | None, places: int = 1, style: str = "") -> SafeString:
-    """A tinted table cell for each dimension, to stand under labeling/score_heads.html."""
-    cells = (
-        (dimension.colour, shade(score), style, decimals(score, places))
-        for dimension, score in beside(project.dimensions, scores)
-    )
+def score_cells(
+    project: Project, scores: Sequence[float] | None, places: int = 1, style: str = "", link: str = ""
+) -> SafeString:
+    """A tinted table cell for each dimension, under labeling/score_heads.html. Each may open its evidence."""
+    cells = []
+    for position, (dimension, score) in enumerate(beside(project.dimensions, scores)):
+        # The mean of several experts' tenths needs a second decimal.
+        shown = decimals(score, places if score is None or round(score, places) == score or places > 1 else 2)
+        content = format_html('<a href="{}#dimension-{}">{}</a>', link, position, shown) if link and scores else shown
+        cells.append((dimension.colour, shade(score), style, content))
     return format_html_join("", '<td class="score {} shade-{} {}">{}</td>', cells)
+
+
+@register.filter
+def excerpt(text: str, length: int = 170) -> str:
+    """Django's truncatechars looks at every character of a long text, which a list of fifty cannot afford."""
+    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"

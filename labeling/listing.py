@@ -8,6 +8,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
+from drf_spectacular.utils import extend_schema_field
 
 from labeling import blindness, searching
 from labeling.models import Biography, Company, Director, Label, Membership, Prediction, Project, Split, Text
@@ -25,22 +26,35 @@ class IntegerFilter(django_filters.NumberFilter):
     field_class = forms.IntegerField
 
 
+class NamedChoice(django_filters.fields.ModelChoiceField):
+    def label_from_instance(self, obj: Company | Director) -> str:
+        return obj.name
+
+
+class NamedFilter(django_filters.ModelChoiceFilter):
+    field_class = NamedChoice
+
+
+@extend_schema_field(str)
+class TextChoiceFilter(django_filters.ChoiceFilter):
+    """Its choices depend on the project, so the API's schema cannot list them."""
+
+
 class FloatFilter(django_filters.NumberFilter):
     field_class = forms.FloatField
 
 
 class BiographyFilter(django_filters.FilterSet):
     q = django_filters.CharFilter(label=_("Search"), max_length=200, widget=forms.SearchInput)
-    company = django_filters.ModelChoiceFilter(
-        label=_("Company"), queryset=Company.objects.none(), empty_label=_("All")
-    )
+    company = NamedFilter(label=_("Company"), queryset=Company.objects.none(), empty_label=_("All"))
+    director = NamedFilter(queryset=Director.objects.none(), widget=forms.HiddenInput)
     year = IntegerFilter(label=_("Year"), min_value=1900, max_value=2200)
     status = django_filters.ChoiceFilter(
         label=_("Status"), choices=[(key, title) for key, (title, _rule) in STATUSES.items()], empty_label=_("All")
     )
     split = django_filters.ChoiceFilter(label=_("Split"), choices=Split.choices, empty_label=_("All"))
-    expert = django_filters.ChoiceFilter(label=_("Expert"), empty_label=_("All"))
-    dimension = django_filters.ChoiceFilter(label=_("Final score in"), empty_label=_("Any dimension"))
+    expert = TextChoiceFilter(label=_("Expert"), empty_label=_("All"))
+    dimension = TextChoiceFilter(label=_("Final score in"), empty_label=_("Any dimension"))
     low = FloatFilter(label=_("From"), **SCORE)
     high = FloatFilter(label=_("To"), **SCORE)
 
@@ -53,12 +67,15 @@ class BiographyFilter(django_filters.FilterSet):
         if member:  # Absent only while the API's schema is drawn up.
             self.member, self.project = member, member.project
             self.filters["company"].queryset = self.project.companies.order_by("search")
+            self.filters["director"].queryset = self.project.directors.all()
             self.filters["expert"].extra["choices"] = [(name, name) for name in _annotators(self.project)]
             self.filters["dimension"].extra["choices"] = [(row.key, row.shown_name) for row in self.project.dimensions]
 
     def filter_queryset(self, queryset: QuerySet[Biography]) -> QuerySet[Biography]:
         chosen = self.form.cleaned_data
-        queryset = queryset.filter(**{field: chosen[field] for field in ("company", "year") if chosen.get(field)})
+        queryset = queryset.filter(
+            **{field: chosen[field] for field in ("company", "director", "year") if chosen.get(field)}
+        )
         for term in searching.terms(chosen.get("q") or ""):
             named = Q(director__in=Director.objects.filter(project=self.project, search__contains=term))
             employed = Q(company__in=Company.objects.filter(project=self.project, search__contains=term))

@@ -81,6 +81,7 @@ class BiographyView(ProjectView):
 
     reads = writes = Role.EXPERT
     pagination_class = None
+    filter_backends = ()
 
     @property
     def text_id(self) -> int:

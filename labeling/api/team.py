@@ -141,6 +141,7 @@ class Agreement(ProjectView):
 
 class Disagreements(ProjectView):
     reads = Role.MANAGER
+    filter_backends = ()
 
     @extend_schema(responses=DisputeSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
