@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class ModelingConfig(AppConfig):
+    name = "modeling"
+
+    def ready(self) -> None:
+        from modeling import reactions  # noqa: F401

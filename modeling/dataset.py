@@ -1,0 +1,108 @@
+"""What may be trained on, frozen as a snapshot of plain data that can be stored and loaded again."""
+
+import hashlib
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.utils.translation import gettext as _
+
+from augmentation import batches, methods, review
+from augmentation.concatenation import join
+from augmentation.models import Sample as StoredSample
+from jobs.errors import Refusal
+from labeling.models import Project, Split, Text
+from modeling.ml.interface import Examples, Sample, TrainingData
+
+FEWEST_LABELS = 10
+MOST_UNSCORED = 5000
+CHUNK = 2000
+
+Snapshot = dict[str, Any]
+"""For each split, rows of text id, group and final score; the samples; the unscored texts' ids; the guidelines."""
+
+
+def shortage(project: Project) -> str:
+    """What to tell a user who cannot train yet, or nothing."""
+    missing = FEWEST_LABELS - batches.parents(project).order_by()[:FEWEST_LABELS].count()
+    message = _("Training needs %(least)s scored biographies in the training split. Score %(missing)s more.")
+    return message % {"least": FEWEST_LABELS, "missing": missing} if missing else ""
+
+
+def require_enough(project: Project) -> None:
+    if message := shortage(project):
+        raise Refusal(message)
+
+
+def take(project: Project, *, reviewed_samples: bool) -> Snapshot:
+    require_enough(project)
+    snapshot: Snapshot = {split: [] for split in Split.values}
+    scored = project.texts.filter(label_count__gt=0).order_by("digest")
+    for split, *row in scored.values_list("split", "pk", "group", "final"):
+        snapshot[split].append(row)
+    trained_on = {row[0] for row in snapshot[Split.TRAIN]}
+    snapshot["samples"] = [
+        [sample.pk, [parent.pk for parent in sample.parents], sample.scores]
+        for sample in (review.trainable(project) if reviewed_samples else ())
+        if all(parent.pk in trained_on for parent in sample.parents)
+    ]
+    unscored = project.texts.filter(split=Split.TRAIN, label_count=0, flagged=False).order_by("draw")
+    snapshot["unscored"] = list(unscored.values_list("pk", flat=True)[:MOST_UNSCORED])
+    snapshot["guidelines"] = [f"{row.name}. {row.guideline}" for row in project.dimensions]
+    return snapshot
+
+
+def digest(snapshot: Snapshot, *more: Any) -> str:
+    """Test labels are left out: they do not even decide whether to retrain."""
+    learned_from = [snapshot[part] for part in (Split.TRAIN, Split.VALIDATION, "samples", "guidelines")]
+    return hashlib.sha256(json.dumps([learned_from, *more]).encode()).hexdigest()
+
+
+def training_data(snapshot: Snapshot) -> TrainingData:
+    train = examples(snapshot, Split.TRAIN)
+    position = {row[0]: index for index, row in enumerate(snapshot[Split.TRAIN])}
+    single = [pk for pk, parents, _scores in snapshot["samples"] if len(parents) == 1]
+    paraphrases = StoredSample.objects.only("paraphrase").in_bulk(single)
+    samples = []
+    for pk, parent_ids, scores in snapshot["samples"]:
+        parents = tuple(position[text_id] for text_id in parent_ids)
+        if pk in paraphrases:
+            samples.append(Sample("paraphrase", parents, scores, paraphrases[pk].paraphrase))
+        elif len(parents) == 2:
+            samples.append(Sample("concatenation", parents, scores, join(*(train.texts[parent] for parent in parents))))
+    unscored = contents(snapshot["unscored"])
+    return TrainingData(
+        train,
+        examples(snapshot, Split.VALIDATION),
+        samples,
+        [unscored[pk] for pk in snapshot["unscored"] if pk in unscored],
+        snapshot["guidelines"],
+    )
+
+
+def augmented(project: Project, data: TrainingData, method: str, count: int, seed: int) -> TrainingData:
+    """With freshly generated samples, which nobody has reviewed."""
+    rewrite = batches.rewriter(project) if method == "paraphrase" else None
+    made = methods.generate(method, data.train.texts, data.train.scores, data.train.groups, count, seed, rewrite)
+    return replace(data, samples=[Sample(**vars(sample)) for sample in made])
+
+
+def examples(snapshot: Snapshot, split: str) -> Examples:
+    rows = snapshot[split]
+    found = contents([row[0] for row in rows])
+    if len(found) < len(rows):
+        raise Refusal(_("Some of the biographies that this was started on have been removed. Start it anew."))
+    numbers: dict[int, int] = {}  # Groups are renumbered, since their ids differ from one install to another.
+    return Examples(
+        [found[row[0]] for row in rows],
+        np.array([row[2] for row in rows], dtype=np.float32).reshape(len(rows), len(snapshot["guidelines"])),
+        [numbers.setdefault(row[1], len(numbers)) for row in rows],
+    )
+
+
+def contents(text_ids: list[int]) -> dict[int, str]:
+    found: dict[int, str] = {}
+    for start in range(0, len(text_ids), CHUNK):
+        found.update(Text.objects.filter(pk__in=text_ids[start : start + CHUNK]).values_list("pk", "content"))
+    return found

@@ -1,0 +1,66 @@
+"""The charts of the model pages."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from labeling.dimensions import Colour
+from modeling.drawing.charts import Chart, Series
+from modeling.ml.study import METHOD_NAMES
+
+Row = dict[str, Any]
+
+
+def losses(rows: Sequence[Sequence[Any]], title: str = "") -> Chart:
+    """From rows of step, training loss and validation loss."""
+    series = [
+        Series(_("Training"), [(step, loss) for step, loss, _other in rows], Colour.SLATE),
+        Series(_("Validation"), [(step, loss) for step, _other, loss in rows if loss is not None], Colour.AMBER),
+    ]
+    return Chart(title or _("Loss curve"), series, _("Optimiser step"), _("Loss"))
+
+
+def learning_curve(curve: Row) -> Chart:
+    measured = [(point["labels"], point["mae"]) for point in curve["points"]]
+    series = [Series(_("Measured"), measured, Colour.SLATE)]
+    if forecast := curve.get("forecast"):
+        series.append(Series(_("Forecast"), [measured[-1], (forecast["labels"], forecast["mae"])], Colour.AMBER))
+    return Chart(_("Error by number of labels"), series, _("Training labels"), "MAE", width=760, height=340)
+
+
+def method_name(augment: str) -> str:
+    return _("No augmentation") if augment == "none" else METHOD_NAMES.get(augment, _("Paraphrase"))
+
+
+def by_sample_count(rows: Sequence[Row], measure: str, name: str) -> Chart:
+    """Each method's line starts from the arm without augmentation."""
+    start = [row for row in rows if not row["samples"]]
+    lines: dict[str, list[Row]] = defaultdict(lambda: list(start))
+    for row in rows:
+        if row["samples"]:
+            lines[row["augment"]].append(row)
+    series = [
+        Series(
+            method_name(method),
+            [(row["samples"], row[measure]) for row in line],
+            colour,
+            [row["intervals"][measure] for row in line],
+        )
+        for (method, line), colour in zip((lines or {"none": start}).items(), cycle(Colour.values))
+    ]
+    return Chart(
+        _("%(measure)s by number of samples") % {"measure": name}, series, _("Samples added"), name, y_from=None
+    )
+
+
+def study_losses(rows: Sequence[Row]) -> list[Chart]:
+    return [
+        losses(
+            [(point["step"], point["loss"], point["validation_loss"]) for point in row["curve"]],
+            _("Loss: %(method)s") % {"method": method_name(row["augment"])},
+        )
+        for row in rows
+    ]

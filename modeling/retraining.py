@@ -1,0 +1,42 @@
+"""Retraining by itself, after a set number of new labels or reviews."""
+
+from django.utils.translation import gettext_lazy as _
+
+from augmentation import review
+from augmentation.models import Sample
+from jobs import kinds
+from jobs.models import Job, Queue
+from jobs.running import Work
+from labeling.models import Label, Project, Ruling
+from modeling import dataset, training, versions
+from modeling.background import project_of
+
+
+def start_if_due(project: Project) -> None:
+    """Runs after every save, so it only asks a worker to look, and only when none has been asked."""
+    if project.retrain_every:
+        consider.enqueue(project.pk, key=str(project.pk))
+
+
+def news_since_last_run(project: Project) -> int:
+    """A run that failed or was cancelled counts as the last, so that it is not tried again at every save."""
+    last = project.runs.order_by("pk").last()
+    since = (last.started_at or last.created_at) if last else project.created_at
+    recent = {"text__project": project, "saved_at__gt": since}
+    reviews = review.samples(project).filter(touched_at__gt=since).exclude(status=Sample.Status.PENDING)
+    return Label.objects.filter(**recent).count() + Ruling.objects.filter(**recent).count() + reviews.count()
+
+
+@kinds.job(_("Considering a retraining"), Queue.TRAINING)
+def consider(work: Work) -> None:
+    """The quick model keeps the loop turning, and the full one follows when nothing else is waiting."""
+    project = project_of(work)
+    if Job.objects.open().filter(kind=training.train.name, project_id=project.pk).exists():
+        return
+    if not 0 < project.retrain_every <= news_since_last_run(project) or dataset.shortage(project):
+        return
+    newest = versions.versions(project).first()
+    if newest and newest.digest == dataset.digest(dataset.take(project, reviewed_samples=True)):
+        return
+    for quick in (True, False):
+        training.start(project, training.options_for(quick=quick))
