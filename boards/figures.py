@@ -1,0 +1,48 @@
+"""The charts of the board and director pages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from labeling.dimensions import Dimension
+from modeling.drawing.charts import Chart, Series
+
+Summary = dict[str, Any]
+
+
+def by_dimension(dimensions: Sequence[Dimension], rows: Sequence[tuple[float, Summary]]) -> list[Series]:
+    scored = [(x, row) for x, row in rows if row["sep"]]
+    return [
+        Series(
+            dimension.shown_name,
+            [(x, row["sep"][position]) for x, row in scored],
+            dimension.colour,
+            [row["intervals"] and row["intervals"][position] for _x, row in scored],
+        )
+        for position, dimension in enumerate(dimensions)
+    ]
+
+
+def sep_by_year(dimensions: Sequence[Dimension], years: Sequence[Summary], **size: int) -> Chart:
+    return Chart(
+        _("SEP by year"), by_dimension(dimensions, [(row["first"], row) for row in years]), _("Year"), "SEP", **size
+    )
+
+
+def market(dimensions: Sequence[Dimension], summaries: dict[str, list[Summary]]) -> dict[str, Chart]:
+    years, periods = summaries["years"], summaries["periods"]
+    names: dict[float, str] = {position: f"{row['first']}–{row['last']}" for position, row in enumerate(periods)}
+    size = Series(_("Directors a board"), [(row["first"], row["board_size"]) for row in years], "slate")
+    return {
+        "year_chart": sep_by_year(dimensions, years, width=1100, height=400),
+        "period_chart": Chart(
+            _("SEP by period"), by_dimension(dimensions, list(enumerate(periods))), _("Period"), "SEP", x_names=names
+        ),
+        "size_chart": Chart(_("Board size"), [size], _("Year"), _("Directors a board")),
+    }
+
+
+def profile(title: str, dimensions: Sequence[Dimension], scores_by_year: dict[int, list[float]]) -> Chart:
+    rows = [(year, {"sep": scores, "intervals": None}) for year, scores in sorted(scores_by_year.items())]
+    return Chart(title, by_dimension(dimensions, rows), _("Year"), _("Score"), y_to=1.0, height=250)
