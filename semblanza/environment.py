@@ -7,6 +7,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 
 def stored_secret(path: Path) -> str:
     """Made on first use. Linked into place, so that processes that start together agree on one."""
@@ -21,4 +23,13 @@ def stored_secret(path: Path) -> str:
 def own_names() -> list[str]:
     """The names by which a browser on this machine or its network asks for it."""
     hostname = socket.gethostname().lower()
-    return ["localhost", "127.0.0.1", "[::1]", hostname, f"{hostname.split('.')[0]}.local"]
+    return ["localhost", "127.0.0.1", "[::1]", hostname, f"{hostname.split('.')[0]}.local", *network_addresses()]
+
+
+def network_addresses() -> list[str]:
+    found = (address for addresses in psutil.net_if_addrs().values() for address in addresses)
+    return [
+        one.address
+        for one in found
+        if one.family == socket.AF_INET and not one.address.startswith(("127.", "169.254."))
+    ]

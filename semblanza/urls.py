@@ -3,14 +3,25 @@ from django.urls import include, path
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from augmentation import urls as augmentation
+from boards import urls as boards
 from labeling import urls as labeling
-from semblanza import views
+from modeling import urls as modeling
+from semblanza import api, views
+
+APPS = (labeling, augmentation, modeling, boards)
 
 pages = [
-    *labeling.pages,
+    *(page for app in APPS for page in app.pages),
     path("pulse/", views.pulse, name="pulse"),
+    path("status/", views.status_page, name="status"),
+    path("directors/<int:pk>/personal-data/", views.personal_data_page, name="personal-data"),
 ]
-endpoints = [*labeling.endpoints]
+endpoints = [
+    *(endpoint for app in APPS for endpoint in app.endpoints),
+    path("status/", api.Status.as_view(), name="api-status"),
+    path("directors/<int:pk>/personal-data/", api.PersonalData.as_view(), name="api-personal-data"),
+]
 
 urlpatterns = [
     path("api/v1/projects/<slug:slug>/", include(endpoints)),

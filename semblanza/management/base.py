@@ -43,7 +43,11 @@ class ProjectCommand(BaseCommand):
             raise CommandError(f"{error.filename}: {error.strerror}" if error.filename else error) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
+        self.report(result, options)
+
+    def report(self, result: dict[str, Any], options: dict[str, Any]) -> None:
         self.stdout.write(json.dumps(result, ensure_ascii=False) if options["json"] else self.describe(result))
+        self.stdout.flush()
 
 
 def find_project(slug: str) -> Project:

@@ -1,0 +1,3 @@
+from semblanza.cli import main
+
+main()
