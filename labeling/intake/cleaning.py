@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from labeling.searching import ACCENTS
+
 # Control characters, soft hyphens, zero-width spaces and halves of surrogate pairs.
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 LINE_END = re.compile("\r+\n?|[\x0b\x0c\u2028\u2029]|_x000D_\n?")
@@ -38,7 +40,7 @@ def _repair_once(text: str) -> str:
     if not text.replace("\n", "").isprintable() or "_x000D_" in text:
         text = INVISIBLE.sub("", LINE_END.sub("\n", text.replace("\xad\n", "")))
     if not unicodedata.is_normalized("NFKC", text):
-        text = unicodedata.normalize("NFC", text.translate(LIGATURES))
+        text = (unicodedata.normalize("NFC", text) if ACCENTS.search(text) else text).translate(LIGATURES)
     if "\n" in text:
         text = PAGE_RESIDUE.sub("", text)
         if "-\n" in text or "- \n" in text:
@@ -48,5 +50,7 @@ def _repair_once(text: str) -> str:
 
 def _rejoin(broken: re.Match[str]) -> str:
     left, right = broken.groups()
-    is_compound = FIRST_OF_A_COMPOUND.fullmatch(left) and right not in ENDINGS
-    return left if right.islower() and not left.isupper() and not is_compound else f"{left}-"
+    if not right.islower():  # The next item of a list, as likely as not.
+        return broken[0]
+    is_compound = left.isupper() or (FIRST_OF_A_COMPOUND.fullmatch(left) and right not in ENDINGS)
+    return f"{left}-" if is_compound else left

@@ -11,7 +11,7 @@ from jobs.errors import Refusal
 from labeling.intake import columns, delimited, grids, records, sandbox
 from labeling.intake.cleaning import repair
 from labeling.intake.grids import Table
-from labeling.intake.limits import MAX_FILE_BYTES, MAX_READER_BYTES, MAX_UNPACKED_BYTES, MEGABYTE
+from labeling.intake.limits import MAX_CELLS, check_file_size, check_unpacked_size, too_demanding
 from labeling.intake.values import text_within_limit
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
@@ -58,23 +58,6 @@ def texts_of(table: Table, *labels: str) -> list[str]:
     return texts
 
 
-def check_file_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise Refusal(_("The file is larger than %(most)s MB. Split it.") % {"most": MAX_FILE_BYTES // MEGABYTE})
-
-
-def check_unpacked_size(archive: zipfile.ZipFile) -> None:
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-        raise Refusal(_("Unpacked, it is larger than %(most)s MB.") % {"most": MAX_UNPACKED_BYTES // MEGABYTE})
-
-
-def too_demanding() -> Refusal:
-    return Refusal(
-        _("It is too large to open: it needs more than %(most)s MB of memory, or too much time.")
-        % {"most": MAX_READER_BYTES // MEGABYTE}
-    )
-
-
 def _read_text(path: Path) -> Table:
     decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
     if decoded is None:
@@ -88,7 +71,7 @@ def _read_workbook(path: Path, sheet: str) -> Table:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 check_unpacked_size(archive)
-        sheets = sandbox.call("labeling.intake.workbooks.sheets", path)
+        sheets = sandbox.call("labeling.intake.workbooks.sheets", path, MAX_CELLS)
     except (sandbox.Damaged, zipfile.BadZipFile):
         raise Refusal(_("This is not a workbook that can be read: it is damaged or has a password.")) from None
     except sandbox.TooDemanding:

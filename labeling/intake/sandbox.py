@@ -12,8 +12,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from labeling.intake.limits import MAX_READER_BYTES, MAX_READER_SECONDS
-
+MAX_BYTES = 1500 * 1024 * 1024
+MAX_SECONDS = 120
 DAMAGED = 3
 
 
@@ -29,7 +29,7 @@ def call(function: str, path: Path, *arguments: Any) -> Any:
     """`function` is the import path of one that needs no Django. Its arguments and its result are JSON."""
     command = [sys.executable, "-m", __name__, function, json.dumps([str(path.resolve()), *arguments])]
     try:
-        ended = subprocess.run(command, capture_output=True, timeout=MAX_READER_SECONDS, cwd=Path(__file__).parents[2])
+        ended = subprocess.run(command, capture_output=True, timeout=MAX_SECONDS, cwd=Path(__file__).parents[2])
     except subprocess.TimeoutExpired:
         raise TooDemanding from None
     if ended.returncode:
@@ -42,7 +42,7 @@ def _serve(function: str, arguments: str) -> None:
     reader = getattr(import_module(module), name)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with contextlib.suppress(ValueError):  # macOS does not take this limit.
-        resource.setrlimit(resource.RLIMIT_DATA, (MAX_READER_BYTES, MAX_READER_BYTES))
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_BYTES, MAX_BYTES))
     try:
         result = reader(*json.loads(arguments))
     except MemoryError:

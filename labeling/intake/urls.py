@@ -1,4 +1,8 @@
-from django.urls import URLPattern
+from django.urls import URLPattern, path
 
-pages: list[URLPattern] = []
+from labeling.intake.pages import imports
+
+pages = [
+    path("imports/demo/", imports.load_demo, name="load-demo"),
+]
 endpoints: list[URLPattern] = []

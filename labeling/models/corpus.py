@@ -60,6 +60,7 @@ class Text(models.Model):
     draw = models.FloatField()  # Uniform on [0, 1): its place in a random order.
     lot = models.PositiveSmallIntegerField()  # Uniform on 0-99: under the overlap share, two experts score it.
     priority = models.FloatField(default=0)  # How much a model would learn from its label; modeling sets it.
+    generic = models.BooleanField(default=False)  # Too short to tell whose it is: it links no two directors.
     flagged = models.BooleanField(default=False)
     # These three follow from its labels and ruling; labels.refresh() keeps them.
     label_count = models.PositiveSmallIntegerField(default=0)
@@ -89,6 +90,14 @@ class Biography(models.Model):
     year = models.PositiveSmallIntegerField(null=True)
     gender = models.CharField(max_length=10, choices=Gender, blank=True)
     director_type = models.CharField(max_length=12, choices=DirectorType, blank=True)
+    # The names as the file wrote them. Later files that write them so find the same director and company.
+    spelling = models.CharField(max_length=300, blank=True)
+    company_spelling = models.CharField(max_length=300, blank=True)
+    source = models.ForeignKey("Import", models.SET_NULL, null=True, related_name="biographies")
+    source_file = models.CharField(max_length=300, blank=True)
+    source_row = models.PositiveIntegerField(null=True)
+    source_page = models.PositiveSmallIntegerField(null=True)
+    original = models.TextField(blank=True)  # The text as it came, if cleaning changed it.
 
     class Meta:
         indexes = [models.Index(fields=["project", "year"])]
