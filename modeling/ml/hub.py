@@ -26,6 +26,10 @@ TOKENIZER_FILES = (
 ANSWER_SECONDS = 10
 
 
+class NotOffered(ModelError):
+    """The hub answered, but does not have that encoder or will not give it."""
+
+
 def fetch(name_or_folder: str | Path, progress: Progress = silent) -> Path:
     """The folder that holds an encoder, downloaded first if this machine does not have it."""
     folder = Path(name_or_folder).expanduser()
@@ -90,6 +94,9 @@ def _download(name: str, progress: Progress) -> Path:
     except Exception as error:  # The hub's client raises its HTTP library's errors, which change between releases.
         if interruptions:
             raise interruptions[0] from None
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in (401, 403, 404):
+            raise NotOffered(f"Hugging Face does not offer an encoder named {name}. Check the name.") from error
         raise ModelError(
             f"The encoder {name} could not be downloaded from Hugging Face ({type(error).__name__}). "
             "Check its name, the connection and the free disk space, or give a folder that holds a copy."

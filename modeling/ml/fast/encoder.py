@@ -26,7 +26,7 @@ from modeling.ml.interface import ModelError
 
 Piece = tuple[str, ...]
 
-LAYERS = (3, 6)
+DEPTH = 3  # Higher layers know less about single words: they scored worse, and cost more.
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 TOKENS_A_BATCH = 2048
 
@@ -46,14 +46,11 @@ class Encoder:
         if self.config.get("model_type") not in FIRST_POSITION or self.config.get("hidden_act") != "gelu":
             raise ModelError("The fast model needs an encoder of the BERT, RoBERTa or XLM-RoBERTa kind.")
         self.device, self.dtype = device, working_type(device)
-        depth = min(self.config["num_hidden_layers"], LAYERS[-1])
-        self.layers = [layer * depth // LAYERS[-1] for layer in LAYERS]
-        self.width = self.config["hidden_size"] * len(LAYERS)
+        self.depth, self.width = min(self.config["num_hidden_layers"], DEPTH), self.config["hidden_size"]
 
         self.tokenizer = Tokenizer.from_str((folder / "tokenizer.json").read_text(encoding="utf-8"))
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
-        self.tokenizer.encode_special_tokens = True  # "<s>" in a biography is only text.
         self.opening, self.closing = self.tokenizer.encode("").ids
 
         stored = {
@@ -64,11 +61,11 @@ class Encoder:
             for name, value in load_file(folder / hub.WEIGHTS).items()
         }
         self.vocabulary = stored.pop("embeddings.word_embeddings.weight")
-        used = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(depth)))
+        used = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(self.depth)))
         stored = {name: value.float() for name, value in sorted(stored.items()) if name.startswith(used)}
         self.fingerprint = _digest(stored.values())
         self.weights = {name: value.to(device, self.dtype) for name, value in stored.items()}
-        for layer in range(depth):
+        for layer in range(self.depth):
             prefix = f"encoder.layer.{layer}.attention.self"
             for kind in ("weight", "bias"):
                 parts = [self.weights.pop(f"{prefix}.{part}.{kind}") for part in ("query", "key", "value")]
@@ -102,10 +99,9 @@ class Encoder:
         states = padded(
             self._normalise("embeddings", states + self.weights["embeddings.token_type_embeddings.weight"][0])
         )
-        kept = [states]
-        for layer in range(self.layers[-1]):
-            kept.append(self._layer(f"encoder.layer.{layer}", kept[-1], lengths))
-        return torch.cat([kept[layer] for layer in self.layers], dim=1)
+        for layer in range(self.depth):
+            states = self._layer(f"encoder.layer.{layer}", states, lengths)
+        return states
 
     def _layer(self, name: str, states: Tensor, lengths: list[int]) -> Tensor:
         # Blocks of one size: the order in which a matrix product adds its terms depends on its shape.
@@ -120,7 +116,7 @@ class Encoder:
 
     def _attend(self, projections: Tensor, lengths: list[int]) -> Tensor:
         """Pieces of equal length go together, so none needs padding or a mask."""
-        attended = projections.new_zeros(len(projections), self.config["hidden_size"])
+        attended = projections.new_zeros(len(projections), self.width)
         start = 0
         for length, same in groupby(lengths):
             count = len(list(same))

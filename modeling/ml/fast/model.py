@@ -1,21 +1,23 @@
 """The `fast` model, as the rest of the product sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 
 from modeling.ml import hub, pieces, shapley
 from modeling.ml.fast import encoder, head, states, training
 from modeling.ml.fast.encoder import Encoder, Piece
 from modeling.ml.fast.head import Heads
-from modeling.ml.fast.training import Example
+from modeling.ml.fast.reading import Coalitions, Reader
+from modeling.ml.fast.training import Example, Lessons
+from modeling.ml.fast.trust import FEWEST_TO_CALIBRATE, Trust
 from modeling.ml.interface import (
     Assessment,
     Explanation,
@@ -29,90 +31,140 @@ from modeling.ml.interface import (
     silent,
 )
 
-ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
+SPARE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # For a mirror that lacks the first.
 WEIGHTS = "heads.safetensors"
+EVALUATIONS = 300
+MOST_VALIDATED = 300
+
+
+@dataclass(frozen=True)
+class Effort:
+    heads: int
+    epochs: int
+    fewest_steps: int
+    most_steps: int
+
+    def steps(self, examples: int) -> int:
+        return min(max(self.epochs * examples // training.BATCH, self.fewest_steps), self.most_steps)
+
+
+QUICK = Effort(heads=3, epochs=14, fewest_steps=250, most_steps=600)
+THOROUGH = Effort(heads=8, epochs=22, fewest_steps=350, most_steps=1000)
 
 
 class FastModel:
     heads: Heads
-    fingerprint = ""
+    trust: Trust
 
     def __init__(self, options: Options, runtime: Runtime) -> None:
         self.options, self.runtime = options, runtime
         self.notes: list[str] = []
         self.device = hub.choose_device(runtime)
+        self.encoder_name = options.encoder or ENCODER
+        self.fingerprint = ""
 
     def fit(self, data: TrainingData, progress: Progress = silent) -> None:
-        source = self._encoder(progress)
-        texts = list(dict.fromkeys([*data.train.texts, *(sample.text for sample in data.samples)]))
-        known: dict[Piece, Tensor] = {}
-        encoded: list[list[Tensor]] = []
-        for layouts, found in states.in_rounds(source, self.runtime.cache, texts):
-            encoded += [[known.setdefault(piece, found[piece]) for piece in layout] for layout in layouts]
-            progress(Step("encoding", len(encoded), len(texts)))
-        by_text = dict(zip(texts, encoded, strict=True))
-        examples = [Example(by_text[text], row) for text, row in zip(data.train.texts, data.train.scores, strict=True)]
-        for sample in data.samples:
-            if sample.kind == "mix":
-                first, second = (examples[parent].pieces for parent in sample.parents)
-                examples.append(Example(first, sample.scores, second, sample.share))
-            else:
-                examples.append(Example(by_text[sample.text], sample.scores))
-        steps = self.options.steps or min(600, 100 + len(examples))
-
-        def report(step: int, loss: float) -> None:
-            if step % 20 == 0 or step == steps:
-                progress(Step("training", step, steps, loss))
-
-        self.heads = Heads(source.width, data.train.scores.shape[1], 3).to(self.device)
-        training.fit(self.heads, examples, steps, self.options.seed, report)
-        self.fingerprint = source.fingerprint
+        if not len(data.train.texts):
+            raise ModelError("There are no scored biographies to learn from.")
+        source = self._choose_encoder(progress)
+        lessons = self._lessons(data, progress)
+        effort = QUICK if self.options.quick else THOROUGH
+        self.heads = Heads(source.width, data.train.scores.shape[1], effort.heads).to(self.device)
+        self.trust = Trust(source.width)
+        self.trust.survey([example.pieces for example in lessons.examples[: len(data.train.texts)]])
+        steps = self.options.steps or effort.steps(len(lessons.examples))
+        training.fit(self.heads, lessons, steps, self.options.seed, progress)
+        if len(data.validation.texts) >= FEWEST_TO_CALIBRATE:
+            chances = torch.cat([chances for chances, _ in self._read(data.validation.texts, progress)])
+            self.trust.calibrate(chances, torch.tensor(data.validation.scores))
 
     def predict(self, texts: Sequence[str], progress: Progress = silent) -> Scores:
-        scores = [np.zeros((0, self.heads.output.shape[2]), np.float32)]
-        for layouts, found in states.in_rounds(self._encoder(progress), self.runtime.cache, texts):
-            scores.append(self._score(layouts, found))
-            progress(Step("scoring", sum(map(len, scores)), len(texts)))
-        return np.concatenate(scores)
+        scores = [head.median(chances) for chances, _ in self._read(texts, progress)]
+        return torch.cat([torch.zeros(0, self.heads.dimensions), *scores]).numpy()
 
     def assess(self, texts: Sequence[str], progress: Progress = silent) -> Assessment:
-        return Assessment(self.predict(texts, progress))
+        rounds, unfamiliar = [torch.zeros(0, self.heads.dimensions, head.LEVELS)], [torch.zeros(0, dtype=torch.bool)]
+        for some_chances, encoded in self._read(texts, progress):
+            rounds.append(some_chances)
+            unfamiliar.append(self.trust.unfamiliar(encoded))
+        chances = torch.cat(rounds)
+        low, high = self.trust.interval(chances)
+        return Assessment(head.median(chances).numpy(), low.numpy(), high.numpy(), torch.cat(unfamiliar).numpy())
 
     def explain(self, text: str) -> Explanation:
-        source, words = self._encoder(), pieces.words(text)
-        found: dict[Piece, Tensor] = {}
-
-        def game(coalitions: NDArray[np.bool_]) -> Scores:
-            layouts = []
-            for kept in map(iter, coalitions):
-                layouts.append(list(filter(None, [tuple(word for word in piece if next(kept)) for piece in words])))
-            missing = list({piece: None for layout in layouts for piece in layout if piece not in found})
-            found.update(zip(missing, source.encode(missing), strict=True))
-            return self._score(layouts, found)
-
-        return shapley.explain(game, pieces.split(text), 300)
+        game = Coalitions(self.encoder(), self.heads, pieces.words(text))
+        return shapley.explain(game, pieces.split(text), EVALUATIONS)
 
     def save(self, folder: Path) -> None:
-        save_file(self.heads.state_dict(), folder / WEIGHTS, {"encoder": self.fingerprint})
+        origin = {"encoder": self.encoder_name, "fingerprint": self.fingerprint}
+        save_file(self._parts().state_dict(), folder / WEIGHTS, origin)
 
     @classmethod
     def load(cls, folder: Path, options: Options, runtime: Runtime) -> Self:
         model, weights = cls(options, runtime), load_file(folder / WEIGHTS)
-        count, _, dimensions = weights["output"].shape
-        model.heads = Heads(weights["detector"].shape[1], dimensions, count).to(model.device)
-        model.heads.load_state_dict(weights)
+        (count, _, dimensions), width = weights["heads.output"].shape, weights["heads.detector"].shape[1]
+        model.heads, model.trust = Heads(width, dimensions, count).to(model.device), Trust(width)
+        model._parts().load_state_dict(weights)
         with safe_open(folder / WEIGHTS, "pt") as file:
-            model.fingerprint = file.metadata()["encoder"]
+            model.encoder_name = options.encoder or file.metadata()["encoder"]
+            model.fingerprint = file.metadata()["fingerprint"]
         return model
 
-    def _encoder(self, progress: Progress = silent) -> Encoder:
-        source = encoder.load(hub.fetch(self.options.encoder or ENCODER, progress), self.device)
+    def encoder(self, progress: Progress = silent) -> Encoder:
+        source = encoder.load(hub.fetch(self.encoder_name, progress), self.device)
         if self.fingerprint and self.fingerprint != source.fingerprint:
-            raise ModelError("The encoder has changed since this model was trained. Retrain it.")
+            raise ModelError(f"The encoder {self.encoder_name} has changed since this model was trained. Retrain it.")
         return source
 
-    @torch.no_grad()
-    def _score(self, layouts: list[list[Piece]], found: dict[Piece, Tensor]) -> Scores:
-        rows = [torch.zeros(0, self.heads.detector.shape[1]), *(found[piece] for layout in layouts for piece in layout)]
-        lengths = torch.tensor([sum(len(found[piece]) for piece in layout) for layout in layouts], device=self.device)
-        return head.median(self.heads.chances(self.heads.pool(torch.cat(rows).to(self.device), lengths))).cpu().numpy()
+    def _choose_encoder(self, progress: Progress) -> Encoder:
+        try:
+            source = self.encoder(progress)
+        except hub.NotOffered:
+            if self.options.encoder:
+                raise
+            self.encoder_name = SPARE_ENCODER
+            self.notes = [f"{ENCODER} was not on offer, so this version uses the less accurate {SPARE_ENCODER}."]
+            source = self.encoder(progress)
+        self.fingerprint = source.fingerprint
+        return source
+
+    def _lessons(self, data: TrainingData, progress: Progress) -> Lessons:
+        validated = data.validation.texts[:MOST_VALIDATED]
+        written = (sample.text for sample in data.samples)
+        encoded = self._encode([*data.train.texts, *validated, *data.guidelines, *written], progress)
+
+        def examples(texts: Sequence[str], scores: Scores) -> list[Example]:
+            return [Example(encoded[text], row) for text, row in zip(texts, scores.tolist(), strict=False)]
+
+        train = examples(data.train.texts, data.train.scores)
+        for sample in data.samples:
+            if sample.kind == "mix":
+                first, second = (train[parent].pieces for parent in sample.parents)
+                train.append(Example(first, sample.scores, second, sample.share))
+            else:
+                train.append(Example(encoded[sample.text], sample.scores))
+        guidelines = examples(data.guidelines, np.eye(data.train.scores.shape[1], dtype=np.float32))
+        return Lessons(train, guidelines, examples(validated, data.validation.scores))
+
+    def _encode(self, texts: Sequence[str], progress: Progress) -> dict[str, list[Tensor]]:
+        distinct = list(dict.fromkeys(texts))
+        known: dict[Piece, Tensor] = {}
+        encoded: list[list[Tensor]] = []
+        for layouts, found in states.in_rounds(self.encoder(), self.runtime.cache, distinct):
+            encoded += [[known.setdefault(piece, found[piece]) for piece in layout] for layout in layouts]
+            progress(Step("encoding", len(encoded), len(distinct)))
+        return dict(zip(distinct, encoded, strict=True))
+
+    def _read(self, texts: Sequence[str], progress: Progress) -> Iterator[tuple[Tensor, list[list[Tensor]]]]:
+        """The chances and the states of a few texts at a time, so that memory does not grow with their number."""
+        done = 0
+        for layouts, found in states.in_rounds(self.encoder(progress), self.runtime.cache, texts):
+            reader = Reader(self.heads)
+            reader.read(found)
+            yield reader.chances(layouts), [[found[piece] for piece in layout] for layout in layouts]
+            done += len(layouts)
+            progress(Step("scoring", done, len(texts)))
+
+    def _parts(self) -> nn.Module:
+        return nn.ModuleDict({"heads": self.heads, "trust": self.trust})

@@ -38,7 +38,7 @@ def _of_pieces(encoder: Encoder, cache_folder: Path, wanted: Sequence[Piece]) ->
 
 def _key(encoder: Encoder, piece: Piece) -> bytes:
     """Names all that shapes the states, so that workers with different hardware never take each other's."""
-    origin = f"{encoder.fingerprint} {encoder.layers} {encoder.device.type} {encoder.dtype}"
+    origin = f"{encoder.fingerprint} {encoder.device.type} {encoder.dtype}"
     return hashlib.sha256(" ".join((origin, *piece)).encode(errors="replace")).digest()
 
 

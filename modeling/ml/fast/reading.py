@@ -1,0 +1,61 @@
+"""Runs fitted heads over pieces, and over a text with words left out."""
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from modeling.ml.fast import head
+from modeling.ml.fast.encoder import Encoder, Piece
+from modeling.ml.fast.head import Heads, Pooled
+from modeling.ml.interface import Scores
+
+
+class Reader:
+    """Reads each piece once, then scores any text made of the pieces that it has read."""
+
+    def __init__(self, heads: Heads) -> None:
+        self.heads, self.device = heads, heads.detector.device
+        self.rows: dict[Piece, int] = {(): 0}
+        nothing = torch.zeros(1, len(heads.detector), device=self.device)
+        self.pooled = Pooled(nothing, nothing, nothing[:, :1])
+
+    @torch.no_grad()
+    def read(self, states: Mapping[Piece, Tensor]) -> None:
+        if not states:
+            return
+        lengths = torch.tensor([len(piece) for piece in states.values()], device=self.device)
+        # Single precision, whatever the encoder used: rounding here would depend on the batch.
+        new = self.heads.read(torch.cat([*states.values()]).to(self.device, torch.float32), lengths)
+        self.rows.update({piece: row for row, piece in enumerate(states, start=len(self.rows))})
+        self.pooled = Pooled(*map(torch.cat, zip(self.pooled, new, strict=True)))
+
+    @torch.no_grad()
+    def chances(self, texts: Sequence[Sequence[Piece]]) -> Tensor:
+        members = torch.tensor([self.rows[piece] for text in texts for piece in text], dtype=torch.long)
+        counts = torch.tensor([len(text) for text in texts])
+        return self.heads.chances(self.pooled.join(members.to(self.device), counts.to(self.device))).cpu()
+
+
+class Coalitions:
+    """The game that SHAP plays on one text. Nothing of the text leaves this object, so none reaches the cache."""
+
+    def __init__(self, encoder: Encoder, heads: Heads, pieces: Sequence[Piece]) -> None:
+        self.encoder, self.reader, self.pieces = encoder, Reader(heads), pieces
+        self.sizes = np.array([len(piece) for piece in pieces], dtype=np.intp)
+        self.starts = self.sizes.cumsum() - self.sizes
+
+    def __call__(self, coalitions: NDArray[np.bool_]) -> Scores:
+        texts: list[list[Piece]] = [[] for _ in coalitions]
+        counts = np.add.reduceat(coalitions, self.starts, axis=1, dtype=np.intp)
+        for row, column in np.argwhere(counts).tolist():
+            piece, start = self.pieces[column], self.starts[column]
+            if counts[row, column] < len(piece):
+                piece = tuple(compress(piece, coalitions[row, start : start + len(piece)].tolist()))
+            texts[row].append(piece)
+        unread = list({piece: None for text in texts for piece in text if piece not in self.reader.rows})
+        self.reader.read(dict(zip(unread, self.encoder.encode(unread), strict=True)))
+        return head.median(self.reader.chances(texts)).numpy()
