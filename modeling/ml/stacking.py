@@ -25,14 +25,14 @@ def fit(
 ) -> Weights:
     directors = np.unique(np.arange(len(labels)) if groups is None else groups, return_inverse=True)[1]
     folds = directors % FOLDS
-    errors = []
+    errors: list[float] = []
     for penalty in PENALTIES if folds.any() else PENALTIES[:1]:
         progress(Step("training", len(errors), len(PENALTIES)))
         predictions = votes.mean(axis=0)
         for fold in np.unique(folds) if folds.any() else ():
             held = folds == fold
             predictions[held] = predict(_fit(votes[:, ~held], labels[~held], penalty, seed), votes[:, held])
-        errors.append(np.mean((predictions - labels) ** 2))
+        errors.append(float(np.mean((predictions - labels) ** 2)))
     return _fit(votes, labels, PENALTIES[int(np.argmin(errors))], seed)
 
 

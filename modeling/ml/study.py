@@ -19,7 +19,7 @@ from modeling.ml.interface import Model, ModelError, Options, Progress, Runtime,
 from modeling.ml.neural.settings import SETTINGS
 
 BASELINE = ("none", 0)
-FAST_STEPS = 900
+FAST_STEPS = 600
 PAPER_MEMBERS = ("bert", "roberta", "awd-lstm")
 METHOD_NAMES = {"none": "None", "ca": "CA", "ca-logit": "CA, Eq. 3", "lsr": "LSR", "wmix": "WMix"}
 TABLE_MEASURES = {"mae": ("MAE", ".3f"), "rmse": ("RMSE", ".3f"), "r": ("r", ".3f"), "hit_rate": ("Hit rate", ".1%")}

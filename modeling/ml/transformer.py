@@ -28,12 +28,13 @@ transformers.logging.disable_progress_bar()
 
 
 class WindowedNetwork(Network):
-    """Reads a text of any length in windows, and pools the tokens of all of them by mean and by maximum."""
+    """Reads a text of any length in windows, and takes the mean state of all their tokens."""
 
     def __init__(self, encoder: Any, tokenizer: Any, dimensions: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = Head(2 * encoder.config.hidden_size, dimensions)
+        # A hidden layer, or pooling by maximum as well, made fine-tuning learn more slowly.
+        self.head = Head(encoder.config.hidden_size, dimensions)
         marked = tokenizer("a", return_special_tokens_mask=True)
         tokens, special = marked["input_ids"], marked["special_tokens_mask"]
         self.opening, self.closing = tokens[: special.index(0)], tokens[len(tokens) - special[::-1].index(0) :]
@@ -46,8 +47,7 @@ class WindowedNetwork(Network):
         opening, closing = Input.of(self.opening), Input.of(self.closing)
         texts = [[window.between(opening, closing) for window in entry.windows(self.window)] for entry in inputs]
         states = iter(self._read([window for text in texts for window in text]))
-        by_text = [torch.cat(list(islice(states, len(text)))) for text in texts]
-        return self.head(torch.stack([torch.cat([text.mean(dim=0), text.amax(dim=0)]) for text in by_text]))
+        return self.head(torch.stack([torch.cat(list(islice(states, len(text)))).mean(dim=0) for text in texts]))
 
     def _read(self, windows: Sequence[Input]) -> list[Tensor]:
         """The states of each window's tokens. Windows of like length are read together."""

@@ -9,8 +9,8 @@ from modeling.ml.interface import Examples, Options, TrainingData
 LAW, FINANCE = ("abogada", "juez", "notario"), ("banco", "bolsa", "fondos")
 FILLERS = ("trabajo en madrid", "desde un ano trabajo en la empresa de madrid", "", "fue socio en la empresa", "fue")
 SMALL = {
-    "bert": {"rate": 3e-3, "checks": 4},
-    "roberta": {"rate": 3e-3, "checks": 4},
+    "bert": {"rate": 5e-3, "batch": 64, "checks": 4},
+    "roberta": {"rate": 5e-3, "batch": 64, "checks": 4},
     "awd-lstm": {"embedding": 32, "hidden": 16, "layers": 1, "rate": 0.02, "adapt_epochs": 1, "checks": 4},
 }
 
@@ -23,8 +23,8 @@ def examples(fillers):
     return Examples(texts, scores, list(range(len(rows))))
 
 
-DATA = TrainingData(examples(FILLERS), examples(["trabajo en la empresa"]))
-TEST = examples(["fue socio en madrid"])
+DATA = TrainingData(examples(FILLERS), examples(["socio en la empresa de madrid"]))
+TEST = examples(["fue en madrid"])
 NOTHING = Examples([], np.zeros((0, 2), np.float32))
 
 

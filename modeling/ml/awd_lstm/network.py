@@ -12,13 +12,14 @@ from torch.nn.utils.rnn import pad_sequence
 from modeling.ml.neural.inputs import Input, Tokens, embed
 from modeling.ml.neural.regressor import Head, Network
 
-# Half of ULMFiT's, whose corpora allow longer training than a few thousand biographies do.
+# Lighter than in the original, whose hundreds of epochs a user will not wait for.
 WORD_DROPOUT = 0.025
 INPUT_DROPOUT = 0.2
 WEIGHT_DROPOUT = 0.25
 HIDDEN_DROPOUT = 0.15
 OUTPUT_DROPOUT = 0.2
 ACTIVATION_PENALTY, CHANGE_PENALTY = 2.0, 1.0  # AR and TAR.
+HEAD_WIDTH = 256
 
 # cuDNN would like its weights in one block, but DropConnect makes new ones at every step.
 warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
@@ -100,7 +101,7 @@ class PooledNetwork(Network):
     def __init__(self, encoder: Encoder, dimensions: int) -> None:
         super().__init__()
         self.encoder = encoder
-        self.head = Head(3 * encoder.table.shape[1], dimensions)
+        self.head = Head(3 * encoder.table.shape[1], dimensions, HEAD_WIDTH)
 
     def forward(self, inputs: Sequence[Input]) -> Tensor:
         embeddings, mask = embed(inputs, self.encoder.look_up, self.device)

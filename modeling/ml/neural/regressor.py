@@ -26,26 +26,21 @@ from modeling.ml.neural.inputs import Input, Tokens
 from modeling.ml.neural.settings import Settings
 from modeling.ml.shapley import explain_by_masking
 
-HEAD_WIDTH = 256
 HEAD_DROPOUT = 0.1
 HEAD_RATE = 1e-3
 
 
 class Head(nn.Module):
-    """Two fully connected layers and the logistic function."""
+    """Fully connected layers and the logistic function: one layer, or two when given a `width`."""
 
-    def __init__(self, features: int, dimensions: int) -> None:
+    def __init__(self, features: int, dimensions: int, width: int = 0) -> None:
         super().__init__()
-        # Layer norm, where ULMFiT has batch norm: a batch of like lengths, or of one text, is no fair sample.
-        self.hidden = nn.Sequential(
-            nn.LayerNorm(features),
-            nn.Dropout(HEAD_DROPOUT),
-            nn.Linear(features, HEAD_WIDTH),
-            nn.GELU(),
-            nn.LayerNorm(HEAD_WIDTH),
-            nn.Dropout(HEAD_DROPOUT),
-        )
-        self.output = nn.Linear(HEAD_WIDTH, dimensions)
+        self.hidden = nn.Sequential(nn.Dropout(HEAD_DROPOUT))
+        if width:
+            # Layer norm, where ULMFiT has batch norm: a batch of like lengths, or of one text, is no fair sample.
+            self.hidden.insert(0, nn.LayerNorm(features))
+            self.hidden.extend([nn.Linear(features, width), nn.GELU(), nn.LayerNorm(width), nn.Dropout(HEAD_DROPOUT)])
+        self.output = nn.Linear(width or features, dimensions)
 
     @torch.no_grad()
     def start_at(self, scores: Scores) -> None:
