@@ -55,17 +55,10 @@ def remove_unused(text_ids: Sequence[int], director_ids: Sequence[int]) -> None:
         Director.objects.filter(pk__in=ids, biographies=None).only("pk").delete()
 
 
-def restore_label(correction: Correction) -> int | None:
-    """Returns its text's id, unless the expert has saved it since."""
-    label = Label.objects.select_for_update().get(pk=correction.label_id or 0)
-    if not label.imported:
-        return None
-    labels.revise(label, correction.before["tenths"], assisted=label.assisted, imported=True)
-    return label.text_id
-
-
-def restore_company(project: Project, correction: Correction) -> None:
-    Company.objects.filter(project=project, pk=correction.company_id or 0).update(**correction.before)
+def restore_label(pk: int, before: Row) -> None:
+    """Unless its expert has saved it since. The caller refreshes the text."""
+    if label := Label.objects.filter(pk=pk, imported=True).first():
+        labels.revise(label, before["tenths"], assisted=label.assisted, imported=True)
 
 
 def restore_biography(project: Project, biography: Biography, before: Row, *, keep_text: bool) -> None:

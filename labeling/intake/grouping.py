@@ -14,7 +14,6 @@ from labeling.intake import bulk, snapshot, wordings
 from labeling.intake.snapshot import Person, Record, Wording
 from labeling.models import Biography, Director, Project, Split, Text
 
-NEAR_IDENTICAL = 0.8
 TRAIN_OR_VALIDATION = "train or validation"  # What `train` means in a file that has no validation rows.
 TRAIN, VALIDATION, TEST = ORDER = Split.values
 
@@ -56,7 +55,7 @@ def settle(project: Project, biographies: Sequence[Record], linked: Pairs = (), 
         if director:
             links.join(director if text in shared else text, director)
     for first, second in alike:
-        if links.root(first) is not links.root(second) and wordings.likeness(first, second) >= NEAR_IDENTICAL:
+        if links.root(first) is not links.root(second) and wordings.are_near_identical(first, second):
             links.join(first, second)
     changed, numbers = [], set(groups)
     # Shared texts come last, to follow their directors.
@@ -64,7 +63,7 @@ def settle(project: Project, biographies: Sequence[Record], linked: Pairs = (), 
         texts = [member for member in members if isinstance(member, Wording)]
         seed = min([member.key for member in members if isinstance(member, Person)] or [text.digest for text in texts])
         owners = [owner.split for text in texts for owner in shared.get(text, ()) if owner.split]
-        split = _split(project, seed, members, texts) or _towards_train(owners) or _draw(project, seed)
+        split = _split(project, seed, members, texts) or towards_train(owners) or _draw(project, seed)
         known = [text.group for text in texts if text.group is not None]
         group = min(known) if known else _new_number(seed, numbers)
         for member in members:
@@ -98,15 +97,15 @@ def _shared_generic_texts(biographies: Sequence[Record]) -> dict[Node, set[Perso
 
 def _split(project: Project, seed: str, members: Sequence[Node], texts: Sequence[Wording]) -> str:
     """The one that members already have or files ask for, if any."""
-    held = _towards_train([member.split for member in members if member.split])
+    held = towards_train([member.split for member in members if member.split])
     asked = {split for text in texts for split in text.declared}
     if TRAIN_OR_VALIDATION in asked:
         asked.remove(TRAIN_OR_VALIDATION)
         asked.add(held if held in (TRAIN, VALIDATION) else _draw_from_train(project, seed))
-    return _towards_train([*asked, held] if held else asked)
+    return towards_train([*asked, held] if held else asked)
 
 
-def _towards_train(splits: Iterable[str]) -> str:
+def towards_train(splits: Iterable[str]) -> str:
     return min(splits, key=ORDER.index, default="")
 
 

@@ -40,17 +40,17 @@ def upload(member: Membership, files: Sequence["File[bytes]"], options: Options,
         discard(forgotten)
     source = _create(member, [file.name or "" for file in files], options)
     uploads.store(source, files)
-    return start(source, options, preview=preview)
+    return start(member, source, options, preview=preview)
 
 
 @transaction.atomic
-def start(source: Import, options: Options, *, preview: bool) -> Import:
+def start(member: Membership, source: Import, options: Options, *, preview: bool) -> Import:
     """Has a worker preview a draft with these options, or import it."""
     source = Import.objects.select_for_update().get(pk=source.pk)
     if source.state != Import.State.DRAFT or source.is_busy:
         raise Conflict(_("This import is under way or has already been done."))
     source.options = _checked(source.project, options)
-    source.job = take_in.enqueue(source.project_id, user=source.created_by, pk=source.pk, preview=preview)
+    source.job = take_in.enqueue(source.project_id, user=member.user, pk=source.pk, preview=preview)
     source.save(update_fields=["options", "job"])
     return source
 
@@ -118,7 +118,7 @@ def take_in(work: Work, pk: int, preview: bool, paths: Sequence[str] = ()) -> di
                     raise obstacle
                 return source.counts
             work.report(_("Saving"), 2, 3)
-            source.state, source.report = Import.State.DONE, source.report | {"tables": []}
+            source.state, source.report = Import.State.DONE, source.report | {"tables": [], "extracts": []}
             try:
                 writing.write(plan, source, lambda: _recorded(source, work))
             except writing.Stale:

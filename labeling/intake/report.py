@@ -36,6 +36,7 @@ class Report:
     runs: dict[tuple[str, str], list[list[int]]] = field(default_factory=dict)
     tables: list[dict[str, Any]] = field(default_factory=list)  # The columns and first rows of each.
     documents: list[dict[str, Any]] = field(default_factory=list)  # What each CNMV report gave.
+    extracts: list[dict[str, Any]] = field(default_factory=list)  # The first profiles in them.
     sheets: list[str] = field(default_factory=list)
     blocked: bool = False  # A table could not be read at all, so nothing may be imported.
 
@@ -63,7 +64,7 @@ class Report:
         notes = sorted(self.notes, key=lambda note: (order.index(note["outcome"]), note["file"], note["row"] or 0))
         rows = [{"outcome": key[0], "file": key[1], "rows": _spans(runs)} for key, runs in self.runs.items()]
         found = {"notes": notes, "rows": rows[:MAX_NOTES], "tables": self.tables, "documents": self.documents}
-        return found | {"sheets": self.sheets, "blocked": self.blocked}
+        return found | {"extracts": self.extracts, "sheets": self.sheets, "blocked": self.blocked}
 
 
 def changes_anything(counts: dict[str, int]) -> bool:

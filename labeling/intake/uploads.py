@@ -19,7 +19,15 @@ def folder(source: Import) -> str:
 
 def pages_folder(source_id: int, file: str) -> str:
     """Of the pictures of a report's pages, which stay after the import so that extracts can be checked."""
-    return f"imports/{source_id}/pages/{hashlib.sha256(file.encode()).hexdigest()[:16]}"
+    return f"imports/{source_id}/pages/{_code(file)}"
+
+
+def page_name(source_id: int, file: str, number: int) -> str:
+    return f"{pages_folder(source_id, file)}/{number}.png"
+
+
+def extract_name(source: Import, file: str) -> str:
+    return f"{folder(source)}/files/{_code(file)}.json"
 
 
 def store(source: Import, files: Sequence["File[bytes]"]) -> None:
@@ -52,3 +60,7 @@ def remove(name: str) -> None:
         for file in files:
             default_storage.delete(f"{name}/{file}")
         default_storage.delete(name)
+
+
+def _code(file: str) -> str:
+    return hashlib.sha256(file.encode()).hexdigest()[:16]

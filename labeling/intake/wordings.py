@@ -29,6 +29,11 @@ def likeness(first: Wording, second: Wording) -> float:
     return Indel.normalized_similarity(first.search.split(), second.search.split())
 
 
+def are_near_identical(first: Wording, second: Wording) -> bool:
+    """The shorter ones must be closer: a filled-in form is mostly the form's own words."""
+    return likeness(first, second) >= (0.8 if first.search.count(" ") >= 2 * LEAST_TELLING_WORDS else 0.9)
+
+
 def _folded_byte(byte: int) -> int:
     folded = searching.fold(bytes([byte]).decode("cp1252", "replace"))
     if folded and not searching.WORD.search(folded):

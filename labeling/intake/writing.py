@@ -59,6 +59,7 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
         "labels": [mark.pk for mark in new_marks.values()],
         "companies": [firm.pk for firm in companies],
         "met": sorted(plan.met),
+        "revision": plan.revision,
     }
 
     with bulk.room_to_write(), transaction():

@@ -89,6 +89,10 @@ class Proposal(Pair):
     reason = models.CharField(max_length=10, choices=Reason)
     dismissed = models.BooleanField(default=False)
 
+    @property
+    def entries(self) -> list[Director | Company]:
+        return [entry for entry in (self.director, self.other_director, self.company, self.other_company) if entry]
+
 
 class Merge(Pair):
     """`absorbed` is the row that was deleted, and `before` is how the one that stays was."""

@@ -1,0 +1,1 @@
+"""Reads directors' profiles from the CNMV's Annual Corporate Governance Reports."""

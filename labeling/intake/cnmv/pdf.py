@@ -1,0 +1,63 @@
+"""Takes the words and the ruled lines from the pages of a report that matter. It runs in the sandbox."""
+
+from typing import Any
+
+import pdfplumber
+import pypdfium2
+
+from labeling.intake.cnmv import markers
+
+LONGEST_SECTION = 40  # Pages.
+PICTURE_WIDTH = 1000
+LEAST_LETTERS_A_PAGE = 20
+
+
+def extract(path: str, most_pages: int, pictures: str) -> dict[str, Any]:
+    """Also draws the pages that may hold profiles into the folder `pictures`, as NUMBER.png."""
+    document = pypdfium2.PdfDocument(path)
+    found: dict[str, Any] = {"length": len(document), "is_scan": False, "cover": [], "pages": []}
+    if len(document) > most_pages:
+        return found
+    # PDFium reads a hundred pages in the time that pdfplumber takes to place the words of one.
+    texts = [markers.squeezed(page.get_textpage().get_text_bounded()) for page in document]
+    found["is_scan"] = sum(len(text) >= LEAST_LETTERS_A_PAGE for text in texts) < len(texts) / 2
+    sections = _section_pages(texts)
+    cover = next((index for index, text in enumerate(texts) if markers.COVER.search(text)), 0)
+    # The pages on either side show what is only a running head or foot.
+    wanted = {cover, cover + 1} | {index + step for index in sections for step in (-1, 0, 1)}
+    found["cover"] = [cover + 1, cover + 2]
+    with pdfplumber.open(path, pages=[index + 1 for index in wanted]) as report:
+        found["pages"] = [_content(page) for page in report.pages] if sections else []
+    for index in sections:
+        page = document[index]
+        picture = page.render(PICTURE_WIDTH / max(page.get_width(), page.get_height() / 2), grayscale=True).to_pil()
+        picture.point(lambda shade: round(shade / 17) * 17).save(f"{pictures}/{index + 1}.png", compress_level=3)
+    return found
+
+
+def _section_pages(texts: list[str]) -> set[int]:
+    found: set[int] = set()
+    for start, text in enumerate(texts):
+        is_announced = "perfil" in "".join(texts[start : start + 2]) or "externosindependientes" in text
+        if is_announced and (title := markers.TITLE.search(text)):
+            rest = [text[title.end() :], *texts[start + 1 : start + LONGEST_SECTION]]
+            ends = (step for step, later in enumerate(rest) if _ends_the_profiles(later))
+            found.update(range(start, start + next(ends, len(rest) - 1) + 1))
+    return found
+
+
+def _ends_the_profiles(text: str) -> bool:
+    return "totaldeconsejerosindependientes" in text or "totaldeotrosconsejeros" in text
+
+
+def _content(page: pdfplumber.page.Page) -> dict[str, Any]:
+    # Some producers print a letter twice over to make it bold.
+    words = page.dedupe_chars().extract_words(x_tolerance_ratio=0.15, y_tolerance=2)
+    found = {
+        "number": page.page_number,
+        "words": [[word[key] for key in ("text", "x0", "x1", "top", "bottom")] for word in words if word["upright"]],
+        "across": [[edge["top"], edge["x0"], edge["x1"]] for edge in page.horizontal_edges],
+        "down": [[edge["x0"], edge["top"], edge["bottom"]] for edge in page.vertical_edges],
+    }
+    page.close()
+    return found

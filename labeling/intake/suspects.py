@@ -1,0 +1,53 @@
+"""Entries for a person to look at: repaired, very short, with fields in the wrong columns, or empty."""
+
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Length
+from django.utils.translation import gettext_lazy as _
+
+from labeling.intake.report import Outcome
+from labeling.models import Biography, Import, Project
+
+SHORTEST = 40
+LONGEST_NAME = 80
+COMPANY_ENDING = r"[ ,](S\.? ?A\.?(U\.?)?|S\.? ?L\.?|Inc\.?|Corp\.?|[Pp]lc)$"
+COURTESY = r"^(DON|DOÑA|Doña|Dña\.) "
+
+KINDS = {
+    "swapped": (
+        _("Swapped fields"),
+        _("The name looks like a company or a biography, or the company or the text looks like a name."),
+        Q(name_length__gt=LONGEST_NAME)
+        | Q(company_length__gt=2 * LONGEST_NAME)
+        | (Q(director__name__regex=COMPANY_ENDING) & ~Q(company__name__regex=COMPANY_ENDING))
+        | Q(company__name__regex=COURTESY)
+        | Q(text__generic=True, text_length__lt=LONGEST_NAME, text__content__regex=COURTESY + r"[^.,]*$")
+        | Q(text__generic=True, text__content=F("spelling"))
+        | Q(text__generic=True, text__content=F("company_spelling")),
+    ),
+    "short": (
+        _("Very short"),
+        _("Fewer than 40 characters: there may be too little to score."),
+        Q(text__generic=True, text_length__lt=SHORTEST),
+    ),
+    "repaired": (
+        _("Repaired"),
+        _("Garbled accents, words broken at a line's end or page numbers were mended. The original is kept."),
+        ~Q(original=""),
+    ),
+}
+
+
+def of_kind(project: Project, kind: str) -> QuerySet[Biography]:
+    lengths = {"name_length": "director__name", "company_length": "company__name", "text_length": "text__content"}
+    rows = Biography.objects.filter(project=project).alias(**{name: Length(field) for name, field in lengths.items()})
+    return rows.filter(KINDS[kind][2]).select_related("text", "director", "company")
+
+
+def empty_rows(project: Project) -> list[dict[str, Any]]:
+    """They were not imported, so they are known only by their place in a file."""
+    sources = project.imports.filter(state=Import.State.DONE, counts__empty__gt=0).order_by("pk")
+    notes = (note for found in sources.values_list("report__notes", flat=True) for note in found)
+    places = {(note["file"], note["row"], note["page"]): note for note in notes if note["outcome"] == Outcome.EMPTY}
+    return list(places.values())
