@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 
 from labeling.models import Project
 
+CODEBOOK = "codebook"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -41,4 +43,4 @@ def codebook(table: Table) -> Table:
     """What each column means, followed by the table's notes."""
     columns = [Column(name, "text", "") for name in ("variable", "type", "meaning")]
     rows = [(column.name, column.type, column.description) for column in table.columns]
-    return Table("codebook", columns, rows + [("", "note", note) for note in table.notes])
+    return Table(CODEBOOK, columns, rows + [("", "note", note) for note in table.notes])

@@ -11,9 +11,9 @@ LINE_END = re.compile("\r+\n?|[\x0b\x0c\u2028\u2029]|_x000D_\n?")
 LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 SIGNS_OF_MOJIBAKE = ("Ã", "Â", "â", "√", "ð")
 PAGE_RESIDUE = re.compile(
-    r"^[ \t]*(?:p[áa]g(?:ina|e|\.)? ?\d{1,4}(?: ?(?:de|of|/) ?\d{1,4})?|- \d{1,3} -|\d{1,3} / \d{1,3}"
-    r"|informe anual de gobierno corporativo|de las sociedades an[óo]nimas cotizadas|table of contents)[ \t]*(?:\n|\Z)",
-    re.IGNORECASE | re.MULTILINE,
+    r"\n[ \t]*(?:p[áa]g(?:ina|e|\.)? ?\d{1,4}(?: ?(?:de|of|/) ?\d{1,4})?|- \d{1,3} -|\d{1,3} / \d{1,3}"
+    r"|informe anual de gobierno corporativo|de las sociedades an[óo]nimas cotizadas|table of contents)[ \t]*(?=\n|\Z)",
+    re.IGNORECASE,
 )
 BROKEN_WORD = re.compile(r"\b([^\W\d_]{2,})- ?\n *(?=([^\W\d_]{2,}))")
 # The hyphen belongs to words such as económico-financiero and non-executive.
@@ -42,7 +42,7 @@ def _repair_once(text: str) -> str:
     if not unicodedata.is_normalized("NFKC", text):
         text = (unicodedata.normalize("NFC", text) if ACCENTS.search(text) else text).translate(LIGATURES)
     if "\n" in text:
-        text = PAGE_RESIDUE.sub("", text)
+        text = PAGE_RESIDUE.sub("", f"\n{text}")
         if "-\n" in text or "- \n" in text:
             text = BROKEN_WORD.sub(_rejoin, text)
     return text.strip()

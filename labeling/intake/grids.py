@@ -36,7 +36,9 @@ class Table:
 
 
 def recognised(row: Sequence[str]) -> int:
-    return sum(vocabulary.plain(cell) in vocabulary.MEANINGS for cell in row[:MAX_COLUMNS])
+    return sum(
+        vocabulary.plain(cell) in vocabulary.MEANINGS for cell in row[:MAX_COLUMNS] if len(cell) < LONGEST_HEADER
+    )
 
 
 def header_position(top: Sequence[Sequence[str]]) -> int:

@@ -8,6 +8,7 @@ import charset_normalizer
 from django.utils.translation import gettext as _
 
 from jobs.errors import Refusal
+from labeling.exports.tables import CODEBOOK
 from labeling.intake import columns, delimited, grids, records, sandbox
 from labeling.intake.cleaning import repair
 from labeling.intake.grids import Table
@@ -87,7 +88,7 @@ def _read_workbook(path: Path, sheet: str) -> Table:
 
 
 def _only_sheet(sheets: dict[str, list[list[str]]]) -> str:
-    tops = {name: grids.to_table(rows[: grids.TOP_ROWS]) for name, rows in sheets.items()}
+    tops = {name: grids.to_table(rows[: grids.TOP_ROWS]) for name, rows in sheets.items() if name != CODEBOOK}
     with_texts = [name for name, top in tops.items() if top.rows and columns.has_text(top)]
     candidates = with_texts or [name for name, top in tops.items() if grids.recognised(top.headers)] or list(sheets)
     if len(candidates) > 1:

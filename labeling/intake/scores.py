@@ -59,7 +59,7 @@ class Scores:
             return Outcome.PRESENT
         username = self._username(entry)
         old = self.stored[text.pk].get(username) if text.pk else None
-        if old and old.tenths == entry.tenths:
+        if (old and old.tenths == entry.tenths) or (text, username) in self.planned:
             return Outcome.PRESENT
         if old and not old.imported:
             return Outcome.KEPT

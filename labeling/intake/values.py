@@ -79,8 +79,8 @@ def year(cell: str) -> int | None:
         return (EXCEL_EPOCH + timedelta(int(serial[1]))).year
     if short := SHORT_YEAR.fullmatch(value):
         first, last, now = int(short[1]), int(short[2]), date.today().year % 100
-        # 31/12/19 can only be in 2019, but 19/12/20 could be year, month, day.
-        if first > now or not 0 < last <= 31 or first == last or len(short[1]) == 1:
+        # Spreadsheets end a date with its year, but 19-12-20 could be ISO's year, month and day.
+        if first > now or not re.match(r"\d\d-\d", value) or not 0 < last <= 31:
             return last + (2000 if last <= now else 1900)
     raise Refusal(_("“%(value)s” does not tell one year. Write it with four digits.") % {"value": _shown(value)})
 

@@ -134,4 +134,4 @@ def _signature(line: Line) -> tuple[str, int]:
 
 
 def _is_residue(line: Line) -> bool:
-    return bool(PAGE_RESIDUE.fullmatch(line.text) or PAGE_NUMBER.fullmatch(line.text))
+    return bool(PAGE_RESIDUE.fullmatch(f"\n{line.text}") or PAGE_NUMBER.fullmatch(line.text))

@@ -52,7 +52,8 @@ def _ends_the_profiles(text: str) -> bool:
 
 def _content(page: pdfplumber.page.Page) -> dict[str, Any]:
     # Some producers print a letter twice over to make it bold.
-    words = page.dedupe_chars().extract_words(x_tolerance_ratio=0.15, y_tolerance=2)
+    letters = {(letter["text"], round(letter["x0"]), round(letter["top"])): letter for letter in page.chars}
+    words = pdfplumber.utils.extract_words(list(letters.values()), x_tolerance_ratio=0.15, y_tolerance=2)
     found = {
         "number": page.page_number,
         "words": [[word[key] for key in ("text", "x0", "x1", "top", "bottom")] for word in words if word["upright"]],
