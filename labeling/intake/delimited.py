@@ -21,6 +21,7 @@ csv.field_size_limit(max(csv.field_size_limit(), 30 * MAX_TEXT_LENGTH))
 
 def read(text: str) -> grids.Table:
     separator = max(SEPARATORS, key=lambda separator: _fit(text[:SAMPLE_LENGTH], separator))
+    grids.check_marks(text, separator + "\n\r")
     return grids.to_table(_rows(text, separator))
 
 
@@ -33,7 +34,8 @@ def _fit(sample: str, separator: str) -> tuple[int, bool, int]:
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes four bytes a letter.
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:

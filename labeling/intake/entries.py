@@ -101,10 +101,13 @@ def from_table(
         entry.gender = entry.gender or names.gender_of(entry.name)
         if entry.split == Split.TRAIN and not is_literal:
             entry.split = TRAIN_OR_VALIDATION
-        if entry.text or entry.tenths or (not text_positions and not scores and (entry.company or entry.nif)):
+        is_company = (
+            not text_positions and not scores and (entry.nif or (entry.company and (entry.sector or entry.isin)))
+        )
+        if entry.text or entry.tenths or is_company:
             accepted.append(entry)
         else:
-            report.note(Outcome.EMPTY, entry.place, _("The row has no biography.") if text_positions else "")
+            report.note(Outcome.EMPTY, entry.place, _("The row has nothing to import."))
     return accepted
 
 

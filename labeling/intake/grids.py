@@ -76,6 +76,12 @@ def to_table(grid: Iterable[list[str]]) -> Table:
     return table
 
 
+def check_marks(text: str, marks: str) -> None:
+    """Before parsing: one endless row or record would fill the memory before its cells could be counted."""
+    if len(text) > 2 * MAX_CELLS and sum(map(text.count, marks)) > 2 * MAX_CELLS:
+        check_size(1, MAX_CELLS)
+
+
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS:
         raise Refusal(_("There are more than %(most)s rows. Import them in parts.") % {"most": f"{MAX_ROWS:,}"})

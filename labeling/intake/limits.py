@@ -9,7 +9,7 @@ from labeling.intake.sandbox import MAX_BYTES
 
 MEGABYTE = 1024 * 1024
 
-MAX_FILE_BYTES = 250 * MEGABYTE
+MAX_FILE_BYTES = 200 * MEGABYTE
 MAX_UNPACKED_BYTES = 1000 * MEGABYTE  # Of a zip file or a workbook.
 MAX_FILES = 5000
 MAX_ROWS = 200_000

@@ -17,7 +17,8 @@ from labeling.intake.values import text_within_limit
 
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"])')
+MISREAD_ACCENT = re.compile("[‡Ž‚¢£¤](?<=[a-z].)[a-z]")
+JSON_START = re.compile(r'\s*(?:(?:```|//).*\s*)?(\{\s*["}]|\[\s*[\[{\]"])')
 
 
 class SeveralSheets(Refusal):
@@ -64,6 +65,9 @@ def _read_text(path: Path) -> Table:
     if decoded is None:
         raise Refusal(_("This is not a file of text, a workbook or a PDF. Save it as XLSX, or as CSV in UTF-8."))
     text = str(decoded).lstrip("\ufeff")
+    if decoded.encoding == "cp1252" and MISREAD_ACCENT.search(text):
+        raise Refusal(_("The file is in an old Macintosh or MS-DOS encoding. Save it as XLSX, or as CSV in UTF-8."))
+    del decoded
     return records.read(text) if JSON_START.match(text) else delimited.read(text)
 
 

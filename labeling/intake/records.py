@@ -20,6 +20,7 @@ class Repeated(dict[str, Any]):
 
 def read(text: str) -> grids.Table:
     """Rows are numbered by record. A Label Studio task gives a row for each of its annotations."""
+    grids.check_marks(text, ",[{")
     table, positions, found = grids.Table([]), dict[str, int](), []
     for number, record in enumerate(_records(text), 1):
         if not isinstance(record, dict):

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -19,7 +19,6 @@ from labeling.intake.report import changes_anything
 from labeling.models import Biography, Company, Import, Label, Membership, Project, Ruling, Text
 
 PAUSE = 0.1  # Between transactions, in seconds: the longest that SQLite lets a waiting save sleep.
-STEP = 300
 
 
 @transaction.atomic
@@ -39,12 +38,12 @@ def start(actor: Membership | Project, source: Import, *, here: bool = False) ->
 def undo(work: Work, pk: int) -> dict[str, int]:
     """In many short transactions. If it is stopped, asking again finishes it."""
     source, counts = Import.objects.select_related("project").get(pk=pk), Counter[str]()
-    stages: list[tuple[Callable[[Import, Sequence[int], Counter[str]], None], Sequence[int]]] = [
-        (_take_back_labels, source.journal.get("labels", [])),
-        (_put_back, list(source.corrections.values_list("pk", flat=True))),
-        (_remove_biographies, list(source.biographies.values_list("pk", flat=True))),
+    stages = [  # Each with as many rows at a time as take about a tenth of a second.
+        (_take_back_labels, source.journal["labels"], 400),
+        (_put_back, list(source.corrections.values_list("pk", flat=True)), 50),
+        (_remove_biographies, list(source.biographies.values_list("pk", flat=True)), 900),
     ]
-    steps = [(stage, chunk) for stage, ids in stages for chunk in bulk.chunks(ids, STEP)]
+    steps = [(stage, chunk) for stage, ids, size in stages for chunk in bulk.chunks(ids, size)]
     for number, (stage, chunk) in enumerate(steps):
         work.report(_("Undoing an import"), number, len(steps))
         began = time.monotonic()

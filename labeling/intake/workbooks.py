@@ -1,5 +1,6 @@
 """The cells of an XLSX, XLS or ODS file. It runs in the sandbox."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
@@ -16,9 +17,10 @@ def sheets(path: str, most_cells: int) -> dict[str, list[list[str]]]:
                 raise MemoryError
             found[about.name] = rows = [[_text(cell) for cell in row] for row in sheet.to_python(False)]
             # A company or a year that is merged down several rows holds for them all.
-            for (top, left), (bottom, _right) in sheet.merged_cell_ranges or []:
-                for row in rows[top + 1 : bottom + 1] if left < len(rows[0]) else []:
-                    row[left] = rows[top][left]
+            with suppress(MergedCellsNotSupported):
+                for (top, left), (bottom, _right) in sheet.merged_cell_ranges or []:
+                    for row in rows[top + 1 : bottom + 1] if left < len(rows[0]) else []:
+                        row[left] = rows[top][left]
     return found
 
 

@@ -44,7 +44,8 @@ def read_xlsx(path):
     ],
 )
 def test_each_format_keeps_texts_numbers_and_gaps(tmp_path, ending, read):
-    assert exports.write(table(), path := tmp_path / f"out.{ending}") == len(TEXTS)
+    path = tmp_path / f"out.{ending}"
+    assert exports.write(table(), path) == len(TEXTS)
     texts, numbers, years = (column for _name, column in read(path).items())
     assert (list(texts), set(numbers), years.isna().all()) == (TEXTS, {-0.25}, True)
     assert exports.write(Table("empty", COLUMNS, []), path) == 0

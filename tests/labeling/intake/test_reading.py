@@ -16,7 +16,7 @@ from labeling.models import Project
 from tests.labeling.intake.files import KEYS, as_csv, corpus, scores
 
 ROWS = [
-    {"name": "Pilar Añón Ibarra", "company": "Naviera Sur, S.A.", "year": 2018, "bio": "Notaria; jueza.\nDirigió “El Foro” (3 M€)."}
+    {"name": "Pilar Añón Ibarra", "company": "Naviera Sur, S.A.", "year": 2018, "bio": "Jueza;\n“Foro” (3 M€)."}
     | scores(0.0, 0.3, 0.0, 1.0),
     {"name": "Óscar Peña Ruiz", "company": "Naviera Sur, S.A.", "year": 2019, "bio": "Catedrático, y después ministro."}
     | dict.fromkeys(KEYS, ""),
@@ -134,6 +134,7 @@ def test_sheet_must_be_chosen_when_several_have_biographies(take, project):
         (b"[" * 100_000 + b"]", "not valid JSON"),
         (b"PK\x03\x04 cut short", "damaged"),
         (bytes(range(256)) * 9, "not a file of text"),
+        ("bio\nCatedrático de Economía".encode("mac_roman"), "Macintosh"),
         (b"bio\n" + b"word " * 7000, "limit is 32,000"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

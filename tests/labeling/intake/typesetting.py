@@ -19,6 +19,9 @@ INDEPENDENTS = {
 EXECUTIVE = ("DON RAMÓN VIDAL SOTO", "CONSEJERO DELEGADO", "Ingeniero de Caminos. Dirige la sociedad desde 2001.")
 PROPRIETARY = ("CARTERA DEL SUR, S.L.", "FUNDACIÓN EJEMPLO", "Representada por su administradora, economista.")
 NAME = "Nombre o denominación social del consejero"
+POST = "Cargo en el organigrama de la sociedad"
+SHAREHOLDER = "Nombre o denominación del accionista significativo a quien representa"
+COMMITTEE = "Comisión que ha propuesto su nombramiento"
 TITLE = "CONSEJEROS EXTERNOS INDEPENDIENTES"
 
 
@@ -51,11 +54,11 @@ def report(
     ]
     if layout == 2018:
         section = [
-            table([[NAME, "Cargo en el organigrama de la sociedad", "Perfil"], EXECUTIVE], [130, 110, 210], 2, "CONSEJEROS EJECUTIVOS"),
+            table([[NAME, POST, "Perfil"], EXECUTIVE], [130, 110, 210], 2, "CONSEJEROS EJECUTIVOS"),
             table([["Número total de consejeros ejecutivos", "1"]], [300, 60]),
-            table([[NAME, "Nombre o denominación del accionista significativo a quien representa", "Perfil"], PROPRIETARY], [130, 110, 210], 2, "CONSEJEROS EXTERNOS DOMINICALES"),
+            table([[NAME, SHAREHOLDER, "Perfil"], PROPRIETARY], [130, 110, 210], 2, "CONSEJEROS EXTERNOS DOMINICALES"),
             table([["Número total de consejeros dominicales", "1"]], [300, 60]),
-        ]  # fmt: skip
+        ]
         # Where a row goes on, the page ends.
         pages = [[]]
         for name, profile in parts:
@@ -67,15 +70,13 @@ def report(
     else:
         section = [
             text("CONSEJEROS EJECUTIVOS"),
-            table([[NAME, "Comisión que ha propuesto su nombramiento", "Cargo"], [EXECUTIVE[0], "", EXECUTIVE[1]]], [150] * 3),
+            table([[NAME, COMMITTEE, "Cargo"], [EXECUTIVE[0], "", EXECUTIVE[1]]], [150] * 3),
             text(TITLE),
             Spacer(0, 8),
-        ]  # fmt: skip
+        ]
         if layout == 2006:
             rows = [[name, "COMISIÓN DE NOMBRAMIENTOS" * bool(name), profile] for name, profile in parts]
-            section.append(
-                table([[NAME, "Comisión que ha propuesto su nombramiento", "Perfil"], *rows], [125, 105, 220], 1)
-            )
+            section.append(table([[NAME, COMMITTEE, "Perfil"], *rows], [125, 105, 220], 1))
         for name, profile in people.items() if layout == 2012 else ():
             section += [text(f"Nombre o denominación del consejero{colon}"), text(name), text(f"Perfil{colon}")]
             section += [text(profile), Spacer(0, 8)]
