@@ -43,12 +43,12 @@ def scores(request: Request) -> Table:
     active = FilteredRelation("text__predictions", condition=Q(text__predictions__version=version or 0))
     found = label_tables.biographies(project).exclude(text__in=request.hidden).annotate(active=active)
     values = found.values_list("text__final", "active__scores", "active__unfamiliar", *IDENTITY, *CONTEXT, "director")
-    blank = [None] * len(project.keys)
+    blank, labelled = [None] * len(project.keys), "demo label" if project.is_demo else "expert"
 
     def rows() -> Iterator[list[Any]]:
         for final, predicted, unfamiliar, *rest in values.iterator():
             final = None if request.selection.model_only else final
-            source = "expert" if final else "model" if predicted else "none"
+            source = labelled if final else "model" if predicted else "none"
             model = [*(predicted or blank), version if predicted else None, unfamiliar]
             yield [*rest[: len(IDENTITY)], *(final or predicted or blank), source, *model, *rest[len(IDENTITY) :]]
 

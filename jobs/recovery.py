@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from jobs.kinds import publish
 from jobs.models import SILENCE, Job, Queue, Worker
-from jobs.running import MAX_ATTEMPTS
+from jobs.running import MAX_ATTEMPTS, busy
 
 UNANSWERED = timedelta(seconds=10)
 
@@ -20,10 +20,14 @@ def sweep(worker: Worker) -> None:
     if waiting.filter(queue=Queue.GPU).exists() and not Worker.objects.serving(Queue.GPU).exists():
         waiting.filter(queue=Queue.GPU).update(queue=Queue.TRAINING)
     # Behind a busy worker a job waits for good reason, and more messages would only pile up.
-    if not Job.objects.filter(state=Job.State.RUNNING, worker=worker.name).exists():
-        for job in waiting.filter(queue__in=worker.queues.split(",")).order_by("pk"):
-            if waiting.filter(pk=job.pk).update(touched_at=now):
-                publish(job)
+    if busy.acquire(blocking=False):
+        try:
+            release(Job.objects.filter(worker=worker.name))  # It died over these, or could not record their end.
+            for job in waiting.filter(queue__in=worker.queues.split(",")).order_by("pk"):
+                if waiting.filter(pk=job.pk).update(touched_at=now):
+                    publish(job)
+        finally:
+            busy.release()
 
 
 def release(abandoned: QuerySet[Job]) -> None:
@@ -32,7 +36,7 @@ def release(abandoned: QuerySet[Job]) -> None:
         unchanged = abandoned.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
         if job.attempts >= MAX_ATTEMPTS:
             with translation.override(job.language):
-                cause = _("The process doing this was stopped or ran out of memory.")
+                cause = _("The process doing this was stopped, or ran out of memory or disk space.")
             unchanged.update(state=Job.State.FAILED, error=cause, payload={}, finished_at=timezone.now())
         elif unchanged.update(state=Job.State.QUEUED, touched_at=timezone.now()):
             publish(job)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import DatabaseError, InterfaceError, close_old_connections, connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
@@ -20,6 +20,10 @@ logger = logging.getLogger(__name__)
 
 MAX_ATTEMPTS = 3
 SECONDS_BETWEEN_REPORTS = 0.5
+SECONDS_WORTH_LOGGING = 3
+
+busy = threading.Lock()
+"""Held while this process does a job."""
 
 Watcher = Callable[[str, int, int], None]
 
@@ -67,8 +71,9 @@ def run(job_id: int, worker: str, watch: Watcher | None = None, *, last_attempt:
         outcome = _attempt(work)
     # A payload may hold a pasted text, which is not to be kept.
     if outcome and work.update(payload={}, finished_at=timezone.now(), **outcome) and not last_attempt:
-        level = logging.DEBUG if outcome["state"] == Job.State.DONE and work.job.queue == "short" else logging.INFO
-        logger.log(level, "Job %s (%s) %s in %.1f s", job_id, work.job.kind, outcome["state"], work.job.seconds)
+        seconds, error = work.job.seconds or 0, outcome.get("error", "")
+        level = logging.WARNING if error else logging.INFO if seconds > SECONDS_WORTH_LOGGING else logging.DEBUG
+        logger.log(level, "Job %s (%s) took %.1f s: %r", job_id, work.job.kind, seconds, error or "done")
 
 
 def _attempt(work: Work) -> dict[str, Any]:
@@ -84,12 +89,12 @@ def _attempt(work: Work) -> dict[str, Any]:
     except MemoryError:
         cause = _("The worker ran out of memory.")
     except Exception as error:
+        if isinstance(error, OperationalError | InterfaceError):
+            connection.close()
+            if work.job.attempts < MAX_ATTEMPTS:
+                raise  # The database was restarted, locked or full. The sweeper gives the job another attempt.
         logger.exception("Job %s (%s) failed", work.job.pk, work.job.kind)
-        cause = (
-            str(error.strerror) if isinstance(error, OSError) and error.strerror else f"{type(error).__name__}: {error}"
-        )
-        if isinstance(error, DatabaseError | InterfaceError):
-            close_old_connections()
+        cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
     return {"state": Job.State.FAILED, "error": cause}
 
 

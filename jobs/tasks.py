@@ -6,4 +6,5 @@ from jobs import running
 
 @shared_task(bind=True)
 def run_job(task: Task, job_id: int) -> None:
-    running.run(job_id, task.request.hostname)
+    with running.busy:
+        running.run(job_id, task.request.hostname)

@@ -7,6 +7,7 @@ from django import template
 from django.utils.formats import number_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
 
 from labeling.models import Project
 
@@ -67,3 +68,9 @@ def score_cells(
 def excerpt(text: str, length: int = 170) -> str:
     """Django's truncatechars looks at every character of a long text, which a list of fifty cannot afford."""
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
+
+
+@register.filter
+def label_source(project: Project) -> str:
+    """What to call a score that is not a prediction. The demo's were not given by experts."""
+    return _("Demo label") if project.is_demo else _("Expert")

@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any
 
+from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -138,7 +139,7 @@ def _copy_rows(source: str, target: str) -> None:
     own: list[type[Model]] = [
         model for app in OWN_APPS for model in apps.get_app_config(app).get_models(include_auto_created=True)
     ]
-    models: list[Any] = [User, *(model for model in own if model is not Worker)]
+    models: list[Any] = [User, SocialAccount, *(model for model in own if model is not Worker)]
     operations = connections[target].ops
     tables = [model._meta.db_table for model in (*models, apps.get_model("sessions", "Session"))]
     with transaction.atomic(target), connections[target].cursor() as cursor:

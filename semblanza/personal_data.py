@@ -13,6 +13,7 @@ from jobs.models import Worker
 from jobs.running import Work
 from labeling import audit, desk, listing, signals
 from labeling.api.corpus import describe_authored, describe_rows
+from labeling.intake import erasure
 from labeling.models import Director, Flag, Label, Membership, Ruling, Text
 from modeling import explanations
 from modeling.ml.fast import cache
@@ -47,8 +48,6 @@ def erase(member: Membership, director: Director) -> None:
     project, number = member.project, director.pk
     texts = list(director.biographies.values_list("text", flat=True))
     releases.forget(project, director)
-    from labeling.intake import erasure
-
     erasure.forget(project, director)
     director.biographies.all().delete()
     orphans = Text.objects.filter(pk__in=texts, biographies=None)

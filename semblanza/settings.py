@@ -7,12 +7,13 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+import tzlocal
 from platformdirs import user_data_path
 
 from semblanza.environment import own_names, stored_secret
 
 django_stubs_ext.monkeypatch()
-env = environ.Env()
+env = environ.FileAwareEnv()  # NAME_FILE names a file that holds the value of NAME.
 
 DATA_DIR = Path(env.str("SEMBLANZA_DATA", "") or user_data_path("semblanza")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -52,6 +53,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
     "axes",
     "django_filters",
     "django_htmx",
@@ -71,6 +75,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "semblanza.urls"
@@ -124,6 +129,20 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "home"
+SOCIALACCOUNT_ONLY = True  # Passwords are Django's own business.
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_UNIQUE_EMAIL = False  # An address never links a sign-in to an existing account.
+SOCIALACCOUNT_LOGIN_ON_GET = True  # A form could not lead to the provider under the content policy below.
+OIDC_ISSUER = env.str("SEMBLANZA_OIDC_ISSUER", "")
+if OIDC_ISSUER:
+    INSTALLED_APPS.append("allauth.socialaccount.providers.openid_connect")
+    provider = {
+        "provider_id": "institution",
+        "client_id": env.str("SEMBLANZA_OIDC_CLIENT_ID"),
+        "secret": env.str("SEMBLANZA_OIDC_SECRET"),
+        "settings": {"server_url": OIDC_ISSUER, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [provider]}}
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=10)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
@@ -143,7 +162,7 @@ CONTENT_SECURITY_POLICY = {
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
-TIME_ZONE = env.str("SEMBLANZA_TIME_ZONE", "UTC")
+TIME_ZONE = tzlocal.get_localzone_name() or "UTC"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -170,9 +189,9 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
 
-CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://"
+CELERY_BROKER_URL = env.str("REDIS_URL", "") or "filesystem://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = {"socket_connect_timeout": 1, "max_retries": 0}
-if CELERY_BROKER_URL == "filesystem://":
+if CELERY_BROKER_URL.startswith("filesystem:"):
     messages = DATA_DIR / "messages"
     messages.mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT_OPTIONS = {

@@ -26,13 +26,13 @@ class Child:
 
     def start(self) -> None:
         self.started_at = time.monotonic()
-        package_root = str(Path(__file__).parent.parent)
+        search_path = os.pathsep.join(filter(None, [str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH")]))
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "semblanza", *self.command],
-            env=os.environ | self.environment | {WATCHED: "1", "PYTHONPATH": package_root},
+            env=os.environ | self.environment | {WATCHED: "1", "PYTHONPATH": search_path},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C reaches only the supervisor, and a child's own children can be found.
+            process_group=0,  # Ctrl-C reaches only the supervisor, and a child's own children can be found.
         )
 
     def revive(self) -> None:

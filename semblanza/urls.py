@@ -1,5 +1,7 @@
+from django.conf import settings
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
+from django.views.generic import RedirectView
 from django.views.i18n import set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
@@ -29,8 +31,13 @@ urlpatterns = [
     *labeling.site,
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
-    path("sign-in/", LoginView.as_view(), name="sign-in"),
+    path("sign-in/", LoginView.as_view(extra_context={"has_provider": bool(settings.OIDC_ISSUER)}), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("language/", set_language, name="set_language"),
     path("healthz", views.health, name="health"),
 ]
+if settings.OIDC_ISSUER:
+    urlpatterns += [
+        path("sign-in/", include("allauth.socialaccount.providers.openid_connect.urls")),
+        path("sign-in/cancelled/", RedirectView.as_view(pattern_name="sign-in"), name="socialaccount_login_cancelled"),
+    ]

@@ -5,22 +5,52 @@ import random
 
 import pytest
 from django.contrib.auth.models import User
+from django.db import connections
 from django.test import Client
+from environ import Env
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
-from jobs import running
+from jobs import kinds, running
 from jobs.models import Job
 from labeling import credentials, labels, searching
 from labeling.models import Biography, Company, Director, Membership, Project, Text
+from modeling import training
+from tests.services import Postgres
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="run the tests that use the database, on PostgreSQL")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--postgres"):
+        items[:] = [item for item in items if _uses_database(item) and "chromium" not in item.fixturenames]
+
+
+def _uses_database(item):
+    return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(request, django_db_modify_db_settings_parallel_suffix):
+    if not request.config.getoption("--postgres"):
+        yield
+        return
+    with Postgres() as server:
+        database = connections.settings["default"]
+        database |= {"OPTIONS": {}, "TEST": database["TEST"] | {"NAME": None}, **Env.db_url_config(server.url)}
+        del connections["default"]
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _own_files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
+    settings.DATA_DIR = tmp_path
     settings.CACHE_DIR = tmp_path / "cache"
 
 
@@ -119,3 +149,63 @@ def add_biography(project):
         return Biography.objects.create(project=into, text=text, director=director, company=company, **fields)
 
     return add
+
+
+CAREERS = [
+    "Directora de un banco y gestora de fondos",
+    "Consejero delegado y consultor de empresas",
+    "Socia de auditoría y asesora fiscal",
+    "Abogado del Estado y socio de un despacho",
+    "Ministra y diputada",
+    "Catedrático y rector de universidad",
+]
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder_folder(tmp_path_factory):
+    from tests import tiny_encoder  # Imports torch.
+
+    return tiny_encoder.build(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture
+def corpus(project, manager, add_biography, settings, tiny_encoder_folder):
+    """Enough to train on, with the tiny encoder: 18 training, 6 validation and 6 test labels, and 6 unscored texts."""
+    settings.ENCODER = str(tiny_encoder_folder)
+    project.retrain_every = 0
+    project.save()
+    biographies = []
+    for number in range(36):
+        field = number % 6
+        biographies.append(
+            add_biography(
+                f"{CAREERS[field]} desde {1980 + number}.",
+                split=["train", "train", "train", "validation", "test", "train"][number // 6],
+                scored={manager: [9 * (position == field) for position in range(6)]} if number < 30 else None,
+                company=f"Compañía {number % 4}",
+                year=2010 + number % 3,
+                gender=["female", "male"][number % 2],
+            )
+        )
+    return biographies
+
+
+@pytest.fixture
+def train(project):
+    """train(**options) makes a version here and now, in a few steps."""
+
+    def run(model="fast", *, choices=None, **options):
+        planned = training.plan(project, training.options_for(model, **{"steps": 30, "quick": True, **options}), **choices or {})
+        kinds.run_here(planned.job)
+        project.refresh_from_db()
+        return project.runs.get(pk=planned.pk)
+
+    return run
+
+
+@pytest.fixture
+def version(corpus, train, work):
+    """The active version, once it has scored the corpus."""
+    trained = train()
+    work()
+    return trained

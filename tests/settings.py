@@ -7,6 +7,8 @@ import tempfile
 
 _folder = tempfile.mkdtemp(prefix="semblanza-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+for _name in [name for name in os.environ if name.startswith(("SEMBLANZA_", "REDIS_URL"))]:
+    del os.environ[_name]  # A developer's own install is never touched.
 os.environ["SEMBLANZA_DATA"] = _folder
 
 from semblanza.settings import *  # noqa: E402, F403

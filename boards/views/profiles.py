@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from boards import figures, profiles
 from labeling import searching
 from labeling.access import project_page
+from labeling.formatting import label_source
 from labeling.models import Membership
 from labeling.paging import page_of
 from modeling.forms import version_choices
@@ -30,7 +31,7 @@ def director(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     project = member.project
     found = get_object_or_404(project.directors, pk=pk)
     career, choices = profiles.career(member, found), version_choices(project)
-    titles = {"expert": _("Experts' scores"), "model": _("Model v%(number)s") % {"number": project.active_version}}
+    titles = {"expert": label_source(project), "model": _("Model v%(number)s") % {"number": project.active_version}}
     context = career | {
         "director": found,
         "charts": [

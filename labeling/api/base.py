@@ -1,7 +1,10 @@
 """What all of a project's endpoints share."""
 
+import logging
 from typing import Any
 
+from django.db import OperationalError
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import generics, serializers, status, views
 from rest_framework.permissions import SAFE_METHODS
@@ -11,6 +14,8 @@ from rest_framework.response import Response
 from jobs.errors import Conflict, Refusal
 from labeling import access
 from labeling.models import Membership, Project, Role
+
+logger = logging.getLogger(__name__)
 
 ACCEPTED = status.HTTP_202_ACCEPTED
 CREATED = status.HTTP_201_CREATED
@@ -59,4 +64,8 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     if isinstance(error, Refusal):
         code = status.HTTP_409_CONFLICT if isinstance(error, Conflict) else status.HTTP_400_BAD_REQUEST
         return Response({"detail": str(error)}, code)
+    if isinstance(error, OperationalError):
+        logger.error("The database refused a request: %s", error)
+        detail = _("The database is unavailable or its disk is full, so nothing was saved.")
+        return Response({"detail": detail}, status.HTTP_503_SERVICE_UNAVAILABLE)
     return views.exception_handler(error, context)

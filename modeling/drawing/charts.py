@@ -26,6 +26,8 @@ MARKERS = [
     "m-3-4l7 4l-7 4z",
 ]
 
+Scale = Callable[[float], float]
+
 
 @dataclass(frozen=True)
 class Series:
@@ -74,7 +76,8 @@ class Chart:
             - (max(svg.text_width(_short(series.name), FONT) for series in drawn) + 14) * (len(drawn) > 1)
         )
         along = [x for series in drawn for x, _y in series.points]
-        x_of = _scale(min(along), max(along), left + (44 if self.x_names else 14), right - (44 if self.x_names else 14))
+        inset = 44 if self.x_names else 18
+        x_of = _scale(min(along), max(along), left + inset, right - inset)
         y_of = _scale(y_ticks[0], y_ticks[-1], bottom, top)
 
         parts = []
@@ -94,7 +97,9 @@ class Chart:
         ]
         ends = _spread([y_of(series.points[-1][1]) for series in drawn], top, bottom)
         for position, (series, end) in enumerate(zip(drawn, ends, strict=True)):
-            marks = _marks(series, position, x_of, y_of)
+            # Several series' intervals stand side by side as bars, where bands would cover each other.
+            shift = (position - (len(drawn) - 1) / 2) * 6 if len(drawn) > 1 and any(series.intervals) else None
+            marks = _marks(series, position, x_of, y_of, shift)
             if len(drawn) > 1:
                 marks.append(
                     tag("path", d=f"M{right + 6:.1f} {end:.1f}{MARKERS[position % len(MARKERS)]}", class_="marker")
@@ -119,13 +124,14 @@ class Chart:
         return {tick: str(int(tick)) for tick in found if low <= tick <= high and tick == int(tick)}
 
 
-def _marks(
-    series: Series, position: int, x_of: Callable[[float], float], y_of: Callable[[float], float]
-) -> list[SafeString]:
-    line = [(x_of(x), y_of(y)) for x, y in series.points]
-    bounded = [(x, ends) for (x, _y), ends in zip(line, series.intervals, strict=False) if ends]
-    band = [(x, y_of(ends[0])) for x, ends in bounded] + [(x, y_of(ends[1])) for x, ends in reversed(bounded)]
-    marks = [tag("polygon", points=svg.points(band), class_="band" if len(bounded) > 1 else "line")] if band else []
+def _marks(series: Series, position: int, x_of: Scale, y_of: Scale, shift: float | None) -> list[SafeString]:
+    line = [(x_of(x) + (shift or 0), y_of(y)) for x, y in series.points]
+    bounded = [(x, y_of(ends[0]), y_of(ends[1])) for (x, _y), ends in zip(line, series.intervals, strict=False) if ends]
+    if shift is None and len(bounded) > 1:
+        band = [(x, low) for x, low, _high in bounded] + [(x, high) for x, _low, high in reversed(bounded)]
+        marks = [tag("polygon", points=svg.points(band), class_="band")]
+    else:
+        marks = [tag("line", x1=x, x2=x, y1=low, y2=high, class_="whisker") for x, low, high in bounded]
     marks.append(
         tag("polyline", points=svg.points(line), stroke_dasharray=DASHES[position % len(DASHES)], class_="line")
     )
@@ -140,7 +146,7 @@ def _marks(
     return marks
 
 
-def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
+def _scale(low: float, high: float, start: float, end: float) -> Scale:
     return lambda value: start + (end - start) * ((value - low) / (high - low) if high > low else 0.5)
 
 

@@ -158,9 +158,11 @@ for (const [id, action] of Object.entries(actions)) {
 
 onKey((key) => {
   if (!card || desk.ariaBusy === "true") return key !== "tab" && key.length === 1;
+  const turn = { " ": 1, pagedown: 1, pageup: -1 }[key];
+  if (turn) reading.turnPage(turn);
   const button = key === "e" ? byId("earlier").querySelector("[data-scores]") : byId(KEYS[key]);
   if (button && !button.hidden) button.click();
-  return Boolean(button) || sliders.press(key);
+  return Boolean(button || turn) || sliders.press(key);
 });
 
 document.addEventListener("click", (event) => {

@@ -5,11 +5,23 @@ import { fragment } from "./server.js";
 const RETRY_MS = 350;
 const body = document.getElementById("body");
 const earlier = document.getElementById("earlier");
+const more = document.getElementById("more");
+const words = () => body.querySelector(".words");
+
+// An expert must never take the part of a text that fits for the whole of it.
+function showWhetherMore() {
+  const text = words();
+  more.hidden = !text || text.scrollHeight - text.scrollTop - text.clientHeight < 4;
+  if (!more.hidden) more.style.top = `${text.offsetTop + text.clientHeight}px`;
+}
 
 export class Reading extends EventTarget {
   constructor(pages) {
     super();
     this.pages = pages;
+    body.addEventListener("scroll", showWhetherMore, true);
+    new ResizeObserver(showWhetherMore).observe(body);
+    more.addEventListener("click", () => this.turnPage(1));
   }
 
   // Called for the next card too, which is how its explanation is ready in time.
@@ -19,10 +31,15 @@ export class Reading extends EventTarget {
 
   show(card) {
     this.card = card;
+    body.replaceChildren();
     document.getElementById("heading").textContent = card.heading;
     this.#draw("earlier");
     this.#draw("explanation");
     this.prepare(card);
+  }
+
+  turnPage(direction) {
+    words().scrollBy({ top: direction * words().clientHeight * 0.8, behavior: "smooth" });
   }
 
   async openBeside(name) {
@@ -46,11 +63,14 @@ export class Reading extends EventTarget {
     const html = this.card[name];
     if (name === "earlier") {
       earlier.innerHTML = html?.trim() ?? "";
-    } else if (html) {
-      body.innerHTML = html;
-      this.dispatchEvent(new Event("explained"));
-    } else {
-      body.replaceChildren(Object.assign(document.createElement("p"), { className: "prose", textContent: this.card.text }));
+      return;
     }
+    const readSoFar = words()?.scrollTop ?? 0;
+    body.innerHTML = html ?? '<div class="explanation"><p class="prose words" tabindex="0"></p></div>';
+    if (!html) words().textContent = this.card.text;
+    words().classList.toggle("dense", words().scrollHeight > words().clientHeight);
+    words().scrollTop = readSoFar;
+    showWhetherMore();
+    if (html) this.dispatchEvent(new Event("explained"));
   }
 }

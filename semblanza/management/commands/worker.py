@@ -6,7 +6,8 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from jobs import recovery, running
-from jobs.models import Job, Queue, Worker
+from jobs.errors import Refusal
+from jobs.models import Queue, Worker
 from labeling.models import Project
 from modeling import store
 from modeling.background import model_errors
@@ -21,14 +22,18 @@ class Command(ProjectCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("queues", nargs="+", choices=Queue.values)
         parser.add_argument("--name", default="", help="needed for a second worker of the same queues on one machine")
+        parser.add_argument("--check", action="store_true", help="only say whether this worker is alive")
 
     def run(self, project: Project, options: dict[str, Any]) -> dict[str, Any]:
         supervisor.end_with_parent()
         queues = ",".join(options["queues"])
         name = f"{options['name'] or '-'.join(options['queues'])}@{socket.gethostname()}"
+        if options["check"]:
+            if not Worker.objects.alive().filter(name=name).exists():
+                raise Refusal(f"The worker {name} has gone silent.")
+            return {"alive": name}
         if Queue.SHORT not in queues:
             os.nice(10)  # Saves and explanations come first.
-        recovery.release(Job.objects.filter(worker=name))  # What it was doing when it last died.
         facts = {"queues": queues, "device": ""}
 
         def beat() -> None:
