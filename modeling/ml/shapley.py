@@ -4,10 +4,11 @@ A word that is left out of a coalition is deleted, so the base value is the scor
 """
 
 import threading
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from types import ModuleType
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ Game = Callable[[NDArray[np.bool_]], Scores]
 
 EVALUATIONS = 500  # As in shap.
 BATCH = 32
+MOST_DENSE_WORDS = 3000  # The dense table of a tree's nodes grows with the square.
 
 _random_state_lock = threading.Lock()
 
@@ -37,8 +39,13 @@ def explain_by_masking(
     return explain(game, layout, evaluations)
 
 
-def explain(game: Game, layout: Sequence[Sequence[Span]], evaluations: int) -> Explanation:
-    """Owen values of the words in `layout`, which holds each piece's spans."""
+def explain(
+    game: Game, layout: Sequence[Sequence[Span]], evaluations: int, salience: NDArray[np.float64] | None = None
+) -> Explanation:
+    """Owen values of the words in `layout`, which holds each piece's spans.
+
+    Words of high `salience` sit near the root of the tree, where few evaluations are enough to tell them apart.
+    """
     spans = [span for piece in layout for span in piece]
     everything = np.ones((1, len(spans)), dtype=bool)
     prediction = game(everything)[0].astype(np.float64)
@@ -47,13 +54,13 @@ def explain(game: Game, layout: Sequence[Sequence[Span]], evaluations: int) -> E
         return Explanation(spans, base, np.tile(prediction - base, (len(spans), 1)), prediction)
 
     def model(coalitions: NDArray[np.bool_]) -> NDArray[np.float64]:
-        if len(coalitions) == 1 and (coalitions.all() or not coalitions.any()):
+        if len(coalitions) == 1:  # Asked alone only for these two, which must be the very figures reported.
             return (prediction if coalitions.all() else base)[None]
         return game(coalitions).astype(np.float64)
 
-    explainer = _shap().PartitionExplainer(model, _Masker(_tree([len(piece) for piece in layout])))
+    tree = _tree([len(piece) for piece in layout], np.ones(len(spans)) if salience is None else salience)
     with _fixed_ties():
-        row = explainer.explain_row(
+        row = _explainer_class()(model, _Masker(tree)).explain_row(
             everything[0],
             max_evals=evaluations,
             batch_size=BATCH,
@@ -66,8 +73,8 @@ def explain(game: Game, layout: Sequence[Sequence[Span]], evaluations: int) -> E
 
 
 @cache
-def _shap() -> ModuleType:
-    """Imported on first use, and uncompiled: compiling its few small loops costs every process four seconds."""
+def _explainer_class() -> type:
+    """shap is imported on first use, and uncompiled: compiling its few small loops costs a process four seconds."""
     import numba
 
     setting, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, True
@@ -75,13 +82,23 @@ def _shap() -> ModuleType:
         import shap
     finally:
         numba.config.DISABLE_JIT = setting
-    return shap
+
+    class Explainer(shap.PartitionExplainer):
+        """The same search and values, without the bookkeeping that would take as long as the fast model itself."""
+
+        _mask_matrix: Any
+
+        def owen(self, masked_model: Any, *arguments: Any) -> Any:
+            if len(masked_model) <= MOST_DENSE_WORDS:
+                self._mask_matrix = self._mask_matrix.toarray()
+            masked_model._full_masking_call = lambda coalitions, **_: self.model(coalitions)
+            return super().owen(masked_model, *arguments)
+
+    return Explainer
 
 
 class _Masker:
     """Hands the coalition itself to the model, which knows best how to leave words out."""
-
-    immutable_outputs = True
 
     def __init__(self, clustering: NDArray[np.float64]) -> None:
         self.clustering = clustering
@@ -91,23 +108,21 @@ class _Masker:
         return (kept[None],)
 
 
-def _tree(piece_lengths: Sequence[int]) -> NDArray[np.float64]:
-    """Halves the text between pieces, then each piece between words, as a SciPy linkage matrix."""
-    count = sum(piece_lengths)
-    boundaries = np.cumsum(piece_lengths)
+def _tree(piece_lengths: Sequence[int], salience: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Halves the text's salience between pieces, then each piece's between words, as a SciPy linkage matrix."""
+    boundaries = np.cumsum(piece_lengths).tolist()
+    before = [0.0, *np.cumsum(salience).tolist()]
     rows: list[tuple[int, int, int, int]] = []
 
     def node(start: int, end: int) -> int:
         if end - start == 1:
             return start
-        middle = (start + end) // 2
-        inner = boundaries[(boundaries > start) & (boundaries < end)]
-        if len(inner):
-            middle = int(inner[np.abs(inner - middle).argmin()])
+        cuts = boundaries[bisect_right(boundaries, start) : bisect_left(boundaries, end)] or range(start + 1, end)
+        middle = min(cuts, key=lambda cut: abs(2 * before[cut] - before[start] - before[end]))
         rows.append((node(start, middle), node(middle, end), end - start, end - start))
-        return count + len(rows) - 1
+        return len(salience) + len(rows) - 1
 
-    node(0, count)
+    node(0, len(salience))
     return np.array(rows, dtype=np.float64)
 
 

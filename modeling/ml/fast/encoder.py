@@ -14,7 +14,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -36,7 +35,9 @@ def load(folder: Path, device: torch.device) -> "Encoder":
     """Every model version in a process shares its encoder."""
     try:
         return Encoder(folder, device)
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
+    except ModelError:
+        raise
+    except Exception as error:  # tokenizers raises nothing more specific.
         raise ModelError(f"The encoder in {folder} is incomplete or damaged ({error}).") from error
 
 

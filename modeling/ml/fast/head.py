@@ -29,6 +29,11 @@ class Pooled(NamedTuple):
     peak: Tensor
     tokens: Tensor
 
+    @classmethod
+    def of(cls, features: Tensor, lengths: Tensor) -> "Pooled":
+        total, peak = pool(features, lengths)
+        return cls(total.float(), peak.float(), lengths[:, None].float())
+
     def join(self, members: Tensor, counts: Tensor) -> "Pooled":
         """Pools further: `members` lists the rows of each text in turn, and `counts` says how many each has."""
         starts = counts.cumsum(0) - counts
@@ -51,19 +56,19 @@ class Heads(nn.Module):
 
     def read(self, states: Tensor, lengths: Tensor, inputs: Tensor | None = None) -> Pooled:
         """`states` holds pieces of the given lengths end to end. In training, `inputs` is each head's dropout mask."""
+        return Pooled.of(self.features(states, lengths, inputs), lengths)
+
+    def features(self, states: Tensor, lengths: Tensor, inputs: Tensor | None = None) -> Tensor:
         detector = self.detector if inputs is None else self.detector * inputs.repeat_interleave(FEATURES, dim=0)
         signals = functional.linear(states, detector.to(states.dtype), self.detector_bias.to(states.dtype))
         features = signals.relu()
         nearby = self._mix(nearby_sum(features, lengths, REACH), NEARBY_GAIN * self.from_nearby)
         in_piece = self._mix(pool(features, lengths)[1].float(), PIECE_GAIN * self.from_piece).to(states.dtype)
-        revised = (signals + nearby).add_(spread(in_piece, lengths)).relu_()
-        total, peak = pool(revised, lengths)
-        return Pooled(total.float(), peak.float(), lengths[:, None].float())
+        return (signals + nearby).add_(spread(in_piece, lengths)).relu_()
 
     def logits(self, texts: Pooled) -> Tensor:
         """By head, text, dimension and level: the log-odds that the score is above 0.0, 0.1, ... 0.9."""
-        views = (texts.total.log1p(), texts.peak, 4 * texts.total / texts.tokens.clamp(min=1))
-        summary = torch.cat([view.unflatten(1, (self.count, FEATURES)) for view in views], dim=2).transpose(0, 1)
+        summary = self._summary(texts)
         evidence = summary @ self.output + self.output_bias
         thresholds = functional.softplus(3 * self.gaps + 2).cumsum(-1)
         # What tells a mention from none is not what tells a main career from a minor one.
@@ -73,6 +78,16 @@ class Heads(nn.Module):
     def chances(self, texts: Pooled) -> Tensor:
         """By text, dimension and level: the chance that the score is above it, which never rises with the level."""
         return self.logits(texts).sigmoid().mean(0).sort(descending=True).values
+
+    def credit(self, features: Tensor) -> Tensor:
+        """By token and dimension, a rough share of a text's evidence: a feature's goes to the tokens that fire it."""
+        text = Pooled.of(features, torch.tensor([len(features)], device=features.device))
+        by_feature = (self._summary(text).mT * self.output).unflatten(1, (-1, FEATURES)).sum(1).flatten(0, 1)
+        return features / text.total.clamp(min=1e-6) @ by_feature
+
+    def _summary(self, texts: Pooled) -> Tensor:
+        views = (texts.total.log1p(), texts.peak, 4 * texts.total / texts.tokens.clamp(min=1))
+        return torch.cat([view.unflatten(1, (self.count, FEATURES)) for view in views], dim=2).transpose(0, 1)
 
     def _mix(self, rows: Tensor, weights: Tensor) -> Tensor:
         """Each head mixes its own features only."""

@@ -34,7 +34,7 @@ from modeling.ml.interface import (
 ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 SPARE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # For a mirror that lacks the first.
 WEIGHTS = "heads.safetensors"
-EVALUATIONS = 300
+FEWEST_EVALUATIONS, WORDS_AN_EVALUATION, MOST_EVALUATIONS = 110, 3, 600
 MOST_VALIDATED = 300
 
 
@@ -94,7 +94,9 @@ class FastModel:
 
     def explain(self, text: str) -> Explanation:
         game = Coalitions(self.encoder(), self.heads, pieces.words(text))
-        return shapley.explain(game, pieces.split(text), EVALUATIONS)
+        salience = game.salience()
+        evaluations = min(FEWEST_EVALUATIONS + len(salience) // WORDS_AN_EVALUATION, MOST_EVALUATIONS)
+        return shapley.explain(game, pieces.split(text), evaluations, salience)
 
     def save(self, folder: Path) -> None:
         origin = {"encoder": self.encoder_name, "fingerprint": self.fingerprint}

@@ -11,7 +11,10 @@ from torch import Tensor
 from modeling.ml.fast import head
 from modeling.ml.fast.encoder import Encoder, Piece
 from modeling.ml.fast.head import Heads, Pooled
+from modeling.ml.fast.pooling import totals
 from modeling.ml.interface import Scores
+
+LEAST_SALIENCE = 0.1  # Of the mean: the guess can be wrong, so no word is left too deep in the tree.
 
 
 class Reader:
@@ -59,3 +62,18 @@ class Coalitions:
         unread = list({piece: None for text in texts for piece in text if piece not in self.reader.rows})
         self.reader.read(dict(zip(unread, self.encoder.encode(unread), strict=True)))
         return head.median(self.reader.chances(texts)).numpy()
+
+    @torch.no_grad()
+    def salience(self) -> NDArray[np.float64]:
+        """A guess at how much each word matters. It decides where SHAP looks closely, not what it finds there."""
+        states, heads, device = self.encoder.encode(self.pieces), self.reader.heads, self.reader.device
+        tokens = torch.tensor([len(self.encoder.tokenize(word)) for piece in self.pieces for word in piece])
+        if not tokens.sum():
+            return np.ones(len(tokens))
+        self.reader.read(dict(zip(self.pieces, states, strict=True)))
+        lengths = torch.tensor([len(piece) for piece in states], device=device)
+        features = heads.features(torch.cat(states).to(device, torch.float32), lengths)
+        credit = totals(heads.credit(features).cpu(), tokens).square()
+        scores = head.median(self.reader.chances([self.pieces]))[0]
+        shares = credit / credit.sum(0).clamp(min=1e-9) @ (scores.sqrt() + 0.01)
+        return (shares + LEAST_SALIENCE * shares.mean() + 1e-9).double().numpy()
