@@ -40,7 +40,10 @@ def their_round(api: Api, corpus: Path) -> Callable[[], None]:
     project = peers.label_studio_project(api, synthetic.KEYS)
     with corpus.open("rb") as file:
         api.post(f"projects/{project}/import", files={"file": file}).raise_for_status()
-    result = [{"from_name": key, "to_name": "text", "type": "number", "value": {"number": score}} for key, score in SCORES.items()]
+    result = [
+        {"from_name": key, "to_name": "text", "type": "number", "value": {"number": score}}
+        for key, score in SCORES.items()
+    ]
 
     def next_and_save() -> None:
         task = api.get(f"projects/{project}/next").json()
@@ -62,13 +65,17 @@ def compare(contenders: dict[str, tuple[Api, Callable[[], None]]]) -> None:
             best[name] = min(best[name], statistics.median(measured))
             print(f"{name}, connection {connection}: {spread(measured)}")
     if len(best) > 1:
-        print(f"Semblanza is {best['Label Studio'] / best['Semblanza']:.1f} times as fast, by the better median of each.")
+        print(
+            f"Semblanza is {best['Label Studio'] / best['Semblanza']:.1f} times as fast, by the better median of each."
+        )
 
 
 def in_browser(install: Install) -> None:
     link = install.command("add_user", "reader", "--role", "expert")["link"]
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-background-networking"]).new_page()
+        page = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        ).new_page()
         page.goto(install.url + link[link.index("/join/") :])
         for field in page.locator("[type=password]").all():
             field.fill("un-caballo-correcto")

@@ -59,7 +59,10 @@ def main() -> None:
     with ExitStack() as stack:
         folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
         if arguments.postgres:
-            services = {"DATABASE_URL": stack.enter_context(Postgres(durable=True)).url, "REDIS_URL": stack.enter_context(Redis()).url}
+            services = {
+                "DATABASE_URL": stack.enter_context(Postgres(durable=True)).url,
+                "REDIS_URL": stack.enter_context(Redis()).url,
+            }
         install = Install(folder, **services)
         rows = arguments.experts * (arguments.seconds + 5) + 1500
         install.command("import_bios", synthetic.write(arguments.corpus.resolve(), folder / "corpus.csv", rows))
@@ -74,7 +77,9 @@ def main() -> None:
         saved, times, errors = zip(*(future.result() for future in futures), strict=True)
         served = Counter(pk for ids in saved for pk in ids)
         stored = int(install.attempt("shell", "-v0", "-c", LABELLED).stdout)
-    print(f"{served.total()} saves confirmed, {stored} stored, {sum(errors)} errors, {served.total() - len(served)} texts served twice")
+    print(
+        f"{served.total()} saves confirmed, {stored} stored, {sum(errors)} errors, {served.total() - len(served)} texts served twice"
+    )
     print(spread([taken for each in times for taken in each]))
     print(f"A model was training at {sum('Training the model' in jobs for jobs in busy)} of {len(busy)} looks.")
 

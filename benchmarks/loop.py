@@ -18,7 +18,9 @@ NEW_LABELS = 20
 def timed(install: Install, *arguments: object) -> dict:
     result: dict = {}
     taken = seconds(lambda: result.update(install.command(*arguments)))
-    print(f"{taken:6.1f} s  {' '.join(Path(word).name if isinstance(word, Path) else str(word)[:30] for word in arguments)}")
+    print(
+        f"{taken:6.1f} s  {' '.join(Path(word).name if isinstance(word, Path) else str(word)[:30] for word in arguments)}"
+    )
     return result
 
 
@@ -42,8 +44,12 @@ def retrain_by_scoring(api: Api) -> None:
     for _label in range(NEW_LABELS):
         card = api.post("next/").json()
         scores = card["suggestion"]["scores"] if card["suggestion"] else dict.fromkeys(synthetic.KEYS, 0)
-        api.put(f"biographies/{card['id']}/label/", json={"scores": {key: round(score, 1) for key, score in scores.items()}})
-    taken = seconds(lambda: wait_for(lambda: any(run["version"] for run in api.get("runs/").json()["results"][before:]), every=0.25))
+        api.put(
+            f"biographies/{card['id']}/label/", json={"scores": {key: round(score, 1) for key, score in scores.items()}}
+        )
+    taken = seconds(
+        lambda: wait_for(lambda: any(run["version"] for run in api.get("runs/").json()["results"][before:]), every=0.25)
+    )
     print(f"{taken:6.1f} s  from the {NEW_LABELS}th new label to the next version")
     taken += seconds(lambda: wait_until_idle(api))
     print(f"{taken:6.1f} s  until every worker is idle again")
@@ -55,11 +61,16 @@ def explain_on_demand(api: Api) -> None:
 
     rows = api.get("biographies/", params={"status": "scored", "limit": 1000}).json()["results"][::25]
     times = [seconds(lambda row=row: fetch(row["id"])) for row in rows]
-    print(f"{statistics.median(times):6.2f} s  median explanation through the API and a worker, of {len(times)}; longest {max(times):.2f} s")
+    print(
+        f"{statistics.median(times):6.2f} s  median explanation through the API and a worker, of {len(times)}; longest {max(times):.2f} s"
+    )
 
 
 def peak_memory(install: Install, *words: str) -> None:
-    peaks = [Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0] for process in install.processes(*words)]
+    peaks = [
+        Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]
+        for process in install.processes(*words)
+    ]
     print(f"{max(map(int, peaks)) / 1024:6.0f} MB peak memory of {' '.join(words)}")
 
 
@@ -85,13 +96,17 @@ def main() -> None:
                 peak_memory(install, *words)
         timed(install, "train")
         if arguments.rescore:
-            timed(install, "import_bios", synthetic.write(corpus, Path(folder) / "new.csv", arguments.rescore, scored=0))
+            timed(
+                install, "import_bios", synthetic.write(corpus, Path(folder) / "new.csv", arguments.rescore, scored=0)
+            )
             timed(install, "export", "scores", "--out", "scores.csv")
             with install.serving():
                 wait_until_idle(api)
                 spare = next(run for run in api.get("runs/").json()["results"] if not run["active"])
                 taken = seconds(lambda: (api.post(f"runs/{spare['id']}/activate/"), wait_until_idle(api)))
-                print(f"{taken:6.1f} s  from activating another version to all {api.get('queue/').json()['texts']} texts rescored")
+                print(
+                    f"{taken:6.1f} s  from activating another version to all {api.get('queue/').json()['texts']} texts rescored"
+                )
 
 
 if __name__ == "__main__":

@@ -18,13 +18,8 @@ from benchmarks import synthetic
 from benchmarks.timing import seconds
 from tests.install import Install
 
-PAGES = """score/ pulse/ review/ batches/ batches/1/ biographies/ biographies/?q=abogado+madrid biographies/?q=zzzz
-biographies/?status=flagged biographies/?status=scored&year=2010 biographies/?dimension=L&low=1 biographies/?expert=imported
-biographies/1/ biographies/1/explanation/ biographies/1/earlier/ biographies/1/similar/ flags/ recheck/ directors/
-directors/?q=ba directors/1/ companies/ companies/1/ market/ market/?gender=female&source=model releases/ models/
-models/runs/1/ models/rescoring/ lessons/ try/ learning-curve/ studies/ imports/ cleaning/ aliases/ exports/ people/ agreement/
-disagreements/ audit/ settings/ status/""".split()
-ENDPOINTS = "biographies/ biographies/1/explanation/ directors/ market/ samples/ queue/".split()
+PAGES = ["score/", "pulse/", "review/", "batches/", "batches/1/", "biographies/", "biographies/?q=abogado+madrid", "biographies/?q=zzzz", "biographies/?status=flagged", "biographies/?status=scored&year=2010", "biographies/?dimension=L&low=1", "biographies/?expert=imported", "biographies/1/", "biographies/1/explanation/", "biographies/1/earlier/", "biographies/1/similar/", "flags/", "recheck/", "directors/", "directors/?q=ba", "directors/1/", "companies/", "companies/1/", "market/", "market/?gender=female&source=model", "releases/", "models/", "models/runs/1/", "models/rescoring/", "lessons/", "try/", "learning-curve/", "studies/", "imports/", "cleaning/", "aliases/", "exports/", "people/", "agreement/", "disagreements/", "audit/", "settings/", "status/"]
+ENDPOINTS = ["biographies/", "biographies/1/explanation/", "directors/", "market/", "samples/", "queue/"]
 FILL = """
 import random
 from labeling.models import Prediction, Text
@@ -43,7 +38,9 @@ def fill(install: Install, corpus: Path, rows: int) -> None:
     install.command("import_bios", synthetic.write(corpus, install.folder / "first.csv", 40, scored=36))
     install.command("train", "--quick")
     if rows > 40:
-        install.command("import_bios", synthetic.write(corpus, install.folder / "rest.csv", rows - 40, scored=rows // 6, seed=1))
+        install.command(
+            "import_bios", synthetic.write(corpus, install.folder / "rest.csv", rows - 40, scored=rows // 6, seed=1)
+        )
     install.attempt("shell", "-c", FILL).check_returncode()
     api = install.api("manager", "manager")
     with install.serving("--no-workers"):
@@ -58,9 +55,15 @@ def measure(install: Install) -> dict[str, tuple[float, float]]:
     with install.serving("--no-workers"):
         link = install.url + link[link.index("/join/") :]
         token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', session.get(link).text)[1]
-        session.post(link, {"csrfmiddlewaretoken": token, **dict.fromkeys(("new_password1", "new_password2"), "un-caballo-correcto")})
+        session.post(
+            link,
+            {"csrfmiddlewaretoken": token, **dict.fromkeys(("new_password1", "new_password2"), "un-caballo-correcto")},
+        )
         paths = [f"/p/default/{page}" for page in PAGES] + [f"/api/v1/projects/default/{name}" for name in ENDPOINTS]
-        times = {path: [seconds(lambda path=path: session.get(install.url + path).raise_for_status()) for _ in range(6)] for path in paths}
+        times = {
+            path: [seconds(lambda path=path: session.get(install.url + path).raise_for_status()) for _ in range(6)]
+            for path in paths
+        }
     return {path: (first, statistics.median(rest)) for path, (first, *rest) in times.items()}
 
 
@@ -79,7 +82,10 @@ def main() -> None:
             results.append(measure(install))
     print(f"{'ms, first and median':62}" + "".join(f"{size:>16,}" for size in arguments.sizes))
     for path in results[0]:
-        print(f"{path:62}" + "".join("{:9.0f}{:7.0f}".format(*(part * 1000 for part in result[path])) for result in results))
+        print(
+            f"{path:62}"
+            + "".join("{:9.0f}{:7.0f}".format(*(part * 1000 for part in result[path])) for result in results)
+        )
 
 
 if __name__ == "__main__":

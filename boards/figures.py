@@ -40,7 +40,11 @@ def market(dimensions: Sequence[Dimension], summaries: dict[str, list[Summary]])
     top = max((ends[1] for series in together.series for ends in series.intervals if ends), default=None)
     return {
         "year_chart": replace(together, series=[replace(series, intervals=()) for series in together.series]),
-        "panels": [replace(together, title=series.name, series=[series], y_to=top, width=360, height=220) for series in together.series if top],
+        "panels": [
+            replace(together, title=series.name, series=[series], y_to=top, width=360, height=220)
+            for series in together.series
+            if top
+        ],
         "period_chart": Chart(
             _("SEP by period"), by_dimension(dimensions, list(enumerate(periods))), _("Period"), "SEP", x_names=names
         ),

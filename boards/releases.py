@@ -87,6 +87,9 @@ def forget(project: Project, director: Director) -> None:
 
 
 def _frozen(release: Release, name: str, live: Table) -> FrozenTable:
-    notes = [f"{_('Release')}: {release.name}, {release.created_at:%Y-%m-%d}.", *live.notes]
+    notes = [
+        _("Release “%(name)s”, frozen on %(day)s.") % {"name": release.name, "day": release.created_at.date()},
+        *live.notes,
+    ]
     columns = [[column.name, column.type, column.description] for column in live.columns]
     return FrozenTable(release=release, name=name, columns=columns, notes=notes, rows=list(live.rows))

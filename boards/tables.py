@@ -15,7 +15,7 @@ from boards import panel, sep
 from labeling.exports import Column, Table, score_columns
 from labeling.exports import labels as label_tables
 from labeling.exports.labels import CONTEXT, IDENTITY
-from labeling.models import Project
+from labeling.models import DirectorType, Gender, Project
 from modeling import versions
 
 PLACES = 6
@@ -39,10 +39,13 @@ def scores(request: Request) -> Table:
         Column("unfamiliar", "boolean", _("Whether the text is unlike the model's training texts")),
         *label_tables.context_columns(),
         Column("director_id", "integer", _("The same for every spelling of a director's name")),
+        Column("spelling", "text", _("The director's name as the imported file wrote it")),
     ]
     active = FilteredRelation("text__predictions", condition=Q(text__predictions__version=version or 0))
     found = label_tables.biographies(project).exclude(text__in=request.hidden).annotate(active=active)
-    values = found.values_list("text__final", "active__scores", "active__unfamiliar", *IDENTITY, *CONTEXT, "director")
+    values = found.values_list(
+        "text__final", "active__scores", "active__unfamiliar", *IDENTITY, *CONTEXT, "director", "spelling"
+    )
     blank, labelled = [None] * len(project.keys), "demo label" if project.is_demo else "expert"
 
     def rows() -> Iterator[list[Any]]:
@@ -162,9 +165,13 @@ def attributions(request: Request) -> Table:
 
 def describe_selection(project: Project, selection: sep.Selection) -> str:
     company = project.companies.filter(pk=selection.company or 0).first()
-    parts = [*selection.types, selection.gender, selection.sector, company and company.name]
+    kinds = [
+        *(DirectorType(name).label for name in selection.types),
+        selection.gender and Gender(selection.gender).label,
+    ]
+    parts = [*map(str, kinds), selection.sector, company and company.name]
     source = _("The model's only") if selection.model_only else _("Experts', else the model's")
-    return f"{_('Directors')}: {', '.join(filter(None, parts))}. {_('Scores')}: {source}."
+    return _("Directors: %(who)s. Scores: %(source)s.") % {"who": ", ".join(filter(None, parts)), "source": source}
 
 
 def _version_column() -> Column:
@@ -173,7 +180,7 @@ def _version_column() -> Column:
 
 def _notes(project: Project) -> list[str]:
     version = versions.active(project)
-    notes = [f"{_('Model')} {version.title}." if version else _("There is no model yet")]
+    notes = [_("Model %(title)s.") % {"title": version.title} if version else _("There is no model yet")]
     if version and version.uses_unreviewed_samples:
         notes.append(_("It was trained with generated samples that nobody reviewed."))
     if project.is_demo:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
@@ -70,19 +70,12 @@ def context(request: HttpRequest) -> dict[str, Any]:
     member = getattr(request, "member", None)
     if member is None or "HX-Request" in request.headers:
         return {}
-    sections, current_tabs = [], []
+    slug, sections, current_tabs = member.project.slug, [], []
     for title, pages in SECTIONS:
-        tabs = [Link(label, _path(name, member.project.slug)) for name, label, role in pages if member.may(role)]
+        tabs = [Link(label, reverse(name, args=[slug])) for name, label, role in pages if member.may(role)]
         for tab in tabs:
             if request.path.startswith(tab.path):
                 tab.current, current_tabs = True, tabs
         if tabs:
             sections.append(Link(title, tabs[0].path, tabs is current_tabs))
     return {"navigation": {"sections": sections, "tabs": current_tabs}}
-
-
-def _path(name: str, slug: str) -> str:
-    try:
-        return reverse(name, args=[slug])
-    except NoReverseMatch:
-        return "/unbuilt/"

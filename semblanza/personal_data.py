@@ -28,6 +28,9 @@ def collect(member: Membership, director: Director) -> dict[str, Any]:
     explained = Explanation.objects.filter(text__in=texts).select_related("run", "text").defer("run__snapshot")
     return {
         "name": director.name,
+        "as_imported": list(
+            director.biographies.values("id", "spelling", "original", "source_file", "source_row", "source_page")
+        ),
         "biographies": describe_rows(project, rows),
         "labels": [{"text": label.text.content, **describe_authored(project, label)} for label in labels],
         "flags": list(Flag.objects.filter(text__in=texts).values("text__content", "reason", "note", "at")),

@@ -5,17 +5,23 @@ import random
 
 import pytest
 from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connections
 from django.test import Client
+from django.utils import timezone
 from environ import Env
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
+from augmentation import batches, review
+from boards import releases, sep
 from jobs import kinds, running
 from jobs.models import Job
-from labeling import credentials, labels, searching
+from labeling import credentials, flags, labels, people, searching
+from labeling.intake import aliases, imports, proposals
+from labeling.intake.entries import Options as ImportOptions
 from labeling.models import Biography, Company, Director, Membership, Project, Text
-from modeling import training
+from modeling import explanations, lessons, studies, training
 from tests.services import Postgres
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -24,6 +30,7 @@ hypothesis_settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="run the tests that use the database, on PostgreSQL")
+    parser.addoption("--examples", type=int, default=3, help="generated requests for each operation of the API")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -151,6 +158,7 @@ def add_biography(project):
     return add
 
 
+HOSTILE = """=1+1 <img src=x onerror="alert(1)"> '{{ 7|add:7 }}"""
 CAREERS = [
     "Directora de un banco y gestora de fondos",
     "Consejero delegado y consultor de empresas",
@@ -195,12 +203,56 @@ def train(project):
     """train(**options) makes a version here and now, in a few steps."""
 
     def run(model="fast", *, choices=None, **options):
-        planned = training.plan(project, training.options_for(model, **{"steps": 30, "quick": True, **options}), **choices or {})
+        planned = training.plan(
+            project, training.options_for(model, **{"steps": 30, "quick": True, **options}), **choices or {}
+        )
         kinds.run_here(planned.job)
         project.refresh_from_db()
         return project.runs.get(pk=planned.pk)
 
     return run
+
+
+@pytest.fixture
+def furnished(transactional_db, project, corpus, manager, expert, colleague, add_biography, train, work):
+    """A project with one of everything. Returns the ids that addresses take."""
+    scores = {expert: [0, 0, 0, 9, 0, 0], colleague: [0, 0, 0, 3, 0, 0]}
+    seat = {"name": HOSTILE, "company": HOSTILE, "year": 2019}
+    biography = add_biography(f"Abogada del Estado y socia de un despacho. {HOSTILE}", **seat, scored=scores)
+    add_biography(f"{biography.text.content} Fue ministra.", **seat | {"year": 2020})
+    flags.raise_flag(expert, corpus[0].text_id, "wrong-text", HOSTILE)
+    upload = SimpleUploadedFile(
+        "bios.csv", "name,bio\nJosé García López,Abogado.\nJosé García Lópes,Notario.\n".encode()
+    )
+    source = imports.upload(manager, [upload], ImportOptions(), preview=False)
+    work()
+    merge = aliases.merge(manager, "director", corpus[1].director_id, corpus[2].director_id)
+    proposals.searching(project)
+    run, batch = train(), batches.start(manager, "ca", 5, seed=0)
+    study = studies.plan(project, training.options_for(steps=10, quick=True), ["ca"], [10], 1)
+    studies.resume(study)
+    lessons.question(project, run).ask(manager, run_id=run.pk)
+    studies.comparison_question(project).ask(manager, numbers=[1])
+    explanations.get_or_request(run, biography.text_id)
+    work()
+    release = releases.start(manager, HOSTILE, sep.Selection())
+    work()
+    suspects = [[biography.text_id, biography.text.final, [0.123] * 6]]
+    curve = {
+        "points": [{"labels": 9, "mae": 0.2}, {"labels": 18, "mae": 0.1}],
+        "forecast": {"labels": 118, "mae": 0.08},
+    }
+    for name, result in (("recheck", suspects), ("learning-curve", curve)):
+        project.analyses.create(name=name, result=result, made_at=timezone.now())
+    review.judge(expert, review.hand_out(expert).pk, review.Verdict(1, False, False, reason="other", note=HOSTILE))
+    batches.set_paraphraser(manager, "http://localhost:11434/v1", HOSTILE)
+    people.invite(manager, "expert")
+    assert not Job.objects.filter(state="failed").values_list("error")
+    found = {"biography": biography, "director": biography.director, "company": biography.company, "member": colleague}
+    found |= {"run": run, "batch": batch, "sample": batch.samples.last(), "study": study, "release": release}
+    found |= {"import": source, "merge": merge, "proposal": proposals.waiting(project).first()}
+    found |= {"job": run.job, "invitation": project.invitations.get()}
+    return {name: row.pk for name, row in found.items()}
 
 
 @pytest.fixture

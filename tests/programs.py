@@ -6,7 +6,15 @@ from pathlib import Path
 
 import pytest
 
-PACKAGES = {"chromium": "chromium", "redis-server": "redis-server", "initdb": "postgresql", "nginx": "nginx-light", "openssl": "openssl", "xgettext": "gettext", "git": "git"}
+PACKAGES = {
+    "chromium": "chromium",
+    "redis-server": "redis-server",
+    "initdb": "postgresql",
+    "nginx": "nginx-light",
+    "openssl": "openssl",
+    "xgettext": "gettext",
+    "git": "git",
+}
 
 
 def program(name):

@@ -19,7 +19,11 @@ def listens(port):
 
 class Postgres:
     def __init__(self, password="semblanza", port=None, durable=False):
-        self.programs, self.port, self.password = Path(program("initdb")).resolve().parent, port or free_port(), password
+        self.programs, self.port, self.password = (
+            Path(program("initdb")).resolve().parent,
+            port or free_port(),
+            password,
+        )
         self.url, self.durable = f"postgres://semblanza:{password}@127.0.0.1:{self.port}/semblanza", durable
 
     def __enter__(self):
@@ -28,7 +32,19 @@ class Postgres:
         (self.folder / "password").write_text(self.password)
         if self.user:
             shutil.chown(self.folder, self.user)
-        self._run("initdb", "-D", "data", "-U", "semblanza", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync")
+        self._run(
+            "initdb",
+            "-D",
+            "data",
+            "-U",
+            "semblanza",
+            "--pwfile=password",
+            "-A",
+            "scram-sha-256",
+            "-E",
+            "UTF8",
+            "--no-sync",
+        )
         self.start()
         self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "semblanza", "semblanza")
         return self
@@ -53,7 +69,16 @@ class Postgres:
 class Redis:
     def __init__(self, *configuration, port=None):
         self.port = port or free_port()
-        self.command = [program("redis-server"), *configuration, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self.command = [
+            program("redis-server"),
+            *configuration,
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--save",
+            "",
+        ]
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
     def __enter__(self):

@@ -68,7 +68,7 @@ def _without_model(project: Project) -> dict[str, Any]:
         return {
             "reason": _("There is no model, because training failed: %(cause)s") % {"cause": run.job and run.job.error}
         }
-    return {"reason": f"{_('Force plots appear here once a model is trained.')} {dataset.shortage(project)}"}
+    return {"reason": _("Force plots appear here once a model is trained.") + " " + dataset.shortage(project)}
 
 
 @project_page(post=Role.VIEWER)

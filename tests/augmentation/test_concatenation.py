@@ -32,7 +32,13 @@ def test_logit_sum_is_defined_where_the_equation_is_0_over_0():
 
 @pytest.mark.parametrize(
     ("first", "joined"),
-    [("Abogado", "Abogado.\nFin."), ("Abogado. \n", "Abogado.\nFin."), ("¿Quién?", "¿Quién?\nFin."), ("«Libro.»", "«Libro.»\nFin."), ("(IE)", "(IE).\nFin.")],
+    [
+        ("Abogado", "Abogado.\nFin."),
+        ("Abogado. \n", "Abogado.\nFin."),
+        ("¿Quién?", "¿Quién?\nFin."),
+        ("«Libro.»", "«Libro.»\nFin."),
+        ("(IE)", "(IE).\nFin."),
+    ],
 )
 def test_terminator_is_added_only_where_missing(first, joined):
     assert join(first, "Fin") == joined

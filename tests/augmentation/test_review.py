@@ -127,7 +127,9 @@ def test_bound_is_the_rate_at_which_so_few_faults_have_a_5_percent_chance(faults
 
 def test_parts_that_repeat_each_other_are_flagged(project, manager, add_biography, work):
     for ending in ("Sevilla", "Bilbao"):
-        add_biography(f"Licenciado en Derecho, abogado ejerciente, socio fundador en {ending}", scored={manager: [0] * 6})
+        add_biography(
+            f"Licenciado en Derecho, abogado ejerciente, socio fundador en {ending}", scored={manager: [0] * 6}
+        )
     batches.start(manager, "ca", 1, seed=0)
     work()
     assert review.doubts(Sample.objects.get()) == ["repeats"]

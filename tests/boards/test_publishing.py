@@ -24,7 +24,9 @@ READERS = {
 
 @pytest.fixture
 def download(api, viewer):
-    return lambda path, **query: READERS[path.rpartition(".")[2]](io.BytesIO(api(viewer).get(BASE + path, query).getvalue()))
+    return lambda path, **query: READERS[path.rpartition(".")[2]](
+        io.BytesIO(api(viewer).get(BASE + path, query).getvalue())
+    )
 
 
 @pytest.mark.parametrize("ending", READERS)
@@ -47,10 +49,14 @@ def test_export_waits_for_the_new_version_instead_of_mixing(api, viewer, manager
 def test_exported_attributions_add_up_to_the_exported_prediction(version, download):
     sums = download("exports/attributions.csv").groupby("id")["L"].sum()
     assert len(sums) == 6
-    assert sums.to_list() == pytest.approx(download("exports/scores.csv").set_index("id")["pred_L"][sums.index].to_list(), abs=1e-5)
+    assert sums.to_list() == pytest.approx(
+        download("exports/scores.csv").set_index("id")["pred_L"][sums.index].to_list(), abs=1e-5
+    )
 
 
-def test_release_never_changes_and_clean_up_spares_its_model(project, corpus, version, manager, api, train, work, monkeypatch):
+def test_release_never_changes_and_clean_up_spares_its_model(
+    project, corpus, version, manager, api, train, work, monkeypatch
+):
     release = releases.start(manager, "Paper", sep.Selection())
     work()
 
@@ -87,7 +93,9 @@ def test_annex_waits_for_its_explanations_and_needs_nothing_outside_it(api, view
 
 def test_career_shows_what_changed_when_a_score_moved(viewer, expert, add_biography):
     for year, content, political in ((2004, "Abogada.", 0), (2005, "Abogada.", 0), (2007, "Abogada. Fue ministra.", 9)):
-        director = add_biography(content, name="Ana", company="Banco", year=year, scored={expert: [0, 0, 0, 8, political, 0]}).director
+        director = add_biography(
+            content, name="Ana", company="Banco", year=year, scored={expert: [0, 0, 0, 8, political, 0]}
+        ).director
     career = profiles.career(viewer, director)
     first, second = career["wordings"]
     assert (first.seats, career["boards"][0][1]) == ("Banco 2004–2005", "2004–2005, 2007")

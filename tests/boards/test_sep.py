@@ -19,8 +19,15 @@ def seats(project, expert, add_biography):
     generator, rows = random.Random(1), []
     project.active_version = 1
     for _ in range(150):
-        seat = {"name": f"D{generator.randrange(25)}", "company": f"C{generator.randrange(6)}", "year": generator.randrange(2006, 2010)}
-        seat |= {"director_type": generator.choice(["independent", "independent", "", "executive"]), "gender": generator.choice(["female", "male"])}
+        seat = {
+            "name": f"D{generator.randrange(25)}",
+            "company": f"C{generator.randrange(6)}",
+            "year": generator.randrange(2006, 2010),
+        }
+        seat |= {
+            "director_type": generator.choice(["independent", "independent", "", "executive"]),
+            "gender": generator.choice(["female", "male"]),
+        }
         tenths = [generator.randrange(11) for _ in KEYS] if generator.random() < 0.4 else None
         text = add_biography(**seat, scored=tenths and {expert: tenths}).text
         predicted = [generator.random() for _ in KEYS] if generator.random() < 0.7 else None
@@ -31,7 +38,9 @@ def seats(project, expert, add_biography):
 
 
 def with_pandas(seats, model_only=False):
-    by_source = {source: part.groupby(["company", "year", "name"])[KEYS].mean() for source, part in seats.groupby("source")}
+    by_source = {
+        source: part.groupby(["company", "year", "name"])[KEYS].mean() for source, part in seats.groupby("source")
+    }
     directors = by_source["model"] if model_only else by_source["expert"].combine_first(by_source["model"])
     boards = directors.groupby(["company", "year"])
     return boards.mean().assign(directors=boards.size(), unscored=boards.size() - boards["F"].count())
@@ -49,19 +58,32 @@ def test_sep_is_what_pandas_computes(project, seats, selection, query):
     expected, everything = with_pandas(seats.query(query), selection.model_only), panel.load(project)
     found = sep.boards(everything, selection)
     index = pd.MultiIndex.from_arrays([[everything.companies[pk].name for pk in found.company], found.year])
-    actual = pd.DataFrame(found.sep, index, KEYS).assign(directors=found.directors, unscored=found.unscored).sort_index()
+    actual = (
+        pd.DataFrame(found.sep, index, KEYS).assign(directors=found.directors, unscored=found.unscored).sort_index()
+    )
     assert expected["unscored"].sum() > 0
     np.testing.assert_allclose(actual, expected[actual.columns])
 
     market = sep.market(found, [(2007, 2009)])
-    np.testing.assert_allclose([row["sep"] or [np.nan] * 6 for row in market["years"]], expected.groupby("year")[KEYS].mean())
-    np.testing.assert_allclose(market["periods"][0]["sep"], expected.query("year >= 2007").groupby("company")[KEYS].mean().mean())
+    np.testing.assert_allclose(
+        [row["sep"] or [np.nan] * 6 for row in market["years"]], expected.groupby("year")[KEYS].mean()
+    )
+    np.testing.assert_allclose(
+        market["periods"][0]["sep"], expected.query("year >= 2007").groupby("company")[KEYS].mean().mean()
+    )
 
 
 def test_interval_resamples_companies_not_their_years():
     profiles = np.random.default_rng(0).random((200, 1))
     ones = np.ones(2000, dtype=int)
-    boards = sep.Boards(np.tile(np.arange(200), 10), np.repeat(np.arange(2000, 2010), 200), ones, ones, ones * 0, np.tile(profiles, (10, 1)))
+    boards = sep.Boards(
+        np.tile(np.arange(200), 10),
+        np.repeat(np.arange(2000, 2010), 200),
+        ones,
+        ones,
+        ones * 0,
+        np.tile(profiles, (10, 1)),
+    )
     [(low, high)] = sep.market(boards, [(2000, 2009)])["periods"][0]["intervals"]
     assert high - low == pytest.approx(2 * 1.96 * profiles.std() / 200**0.5, rel=0.15)
 
@@ -81,7 +103,12 @@ def test_board_with_no_score_is_empty_not_zero_and_follows_a_new_label(api, view
 
 
 def test_company_shows_its_gaps_and_its_sector(api, viewer, expert, project, add_biography):
-    for company, tenths in (("Banco", [9, 0, 0, 4, 0, 0]), ("Banco", [1, 5, 0, 0, 0, 0]), ("Caja", [1] * 6), ("Acero", [10] * 6)):
+    for company, tenths in (
+        ("Banco", [9, 0, 0, 4, 0, 0]),
+        ("Banco", [1, 5, 0, 0, 0, 0]),
+        ("Caja", [1] * 6),
+        ("Acero", [10] * 6),
+    ):
         add_biography(company=company, year=2019, scored={expert: tenths})
     project.companies.exclude(name="Acero").update(sector="Banca")
     board = api(viewer).get(f"{BASE}companies/{project.companies.get(name='Banco').pk}/").json()

@@ -42,8 +42,8 @@ def test_import_score_review_retrain_and_explain(new_page, tmp_path):
 
         page.get_by_role("link", name="Score", exact=True).click()
         page.get_by_role("link", name="Import a file").click()
-        page.locator("input[type=file]").first.set_input_files(write_biographies(tmp_path / "boards.csv"))
-        page.locator("form:has(input[type=file]) button.primary").first.click()
+        page.get_by_label("Files").set_input_files(write_biographies(tmp_path / "boards.csv"))
+        page.get_by_role("button", name="Preview").click()
         page.get_by_role("button", name=re.compile("^Import")).click()
         expect(page.locator("#pulse")).to_contain_text(re.compile(r"^\s*(69|70)/"))
 
@@ -75,12 +75,16 @@ def test_import_score_review_retrain_and_explain(new_page, tmp_path):
         page.locator(".force > button").nth(scores.index(max(scores))).click()
         page.locator(".chosen .wide .up polygon").first.hover()
         expect(page.locator(".words .lit").first).to_be_visible()
-        card = page.request.get(f"/api/v1/projects/default/biographies/{page.locator('#desk').get_attribute('data-card')}/")
+        card = page.request.get(
+            f"/api/v1/projects/default/biographies/{page.locator('#desk').get_attribute('data-card')}/"
+        )
         assert page.locator(".words").text_content() == card.json()["text"]
 
         loaded = {part.path for web in install.processes("web") for part in web.memory_maps()}
         assert not [path for path in loaded if "libtorch" in path]
         started = install.processes()
     assert len(started) >= 4
-    assert not psutil.wait_procs(started, timeout=10)[1] or all(process.status() == "zombie" for process in started if process.is_running())
+    assert not psutil.wait_procs(started, timeout=10)[1] or all(
+        process.status() == "zombie" for process in started if process.is_running()
+    )
     assert "Traceback" not in install.log.read_text()

@@ -24,7 +24,9 @@ def test_approve_correct_reject_and_undo_by_keyboard(visit, corpus, manager, exp
     expect(page.get_by_text("No sample is waiting")).to_be_visible()
     press_and_submit(page, "u")
     press_and_submit(page, "y", "n", "r", "4", "Enter")
-    assert list(Sample.objects.order_by("touched_at").values_list("status", "coherent", "scores_fit", "corrections", "reason")) == [
+    assert list(
+        Sample.objects.order_by("touched_at").values_list("status", "coherent", "scores_fit", "corrections", "reason")
+    ) == [
         ("approved", True, True, None, ""),
         ("approved", True, False, [None, 4, None, None, None, None], ""),
         ("rejected", False, True, None, "repeats"),
@@ -32,13 +34,19 @@ def test_approve_correct_reject_and_undo_by_keyboard(visit, corpus, manager, exp
     ]
 
 
-def test_invited_colleague_joins_and_a_disagreement_is_settled(visit, new_page, manager, expert, colleague, add_biography):
+def test_invited_colleague_joins_and_a_disagreement_is_settled(
+    visit, new_page, manager, expert, colleague, add_biography
+):
     text = add_biography(scored={expert: [9, 0, 0, 0, 0, 0], colleague: [2, 0, 0, 0, 0, 0]}).text
     page = visit(manager, "/p/default/people/")
     page.get_by_role("button", name="Make a link").click()
     guest = new_page()
     guest.goto(page.locator("#secret").input_value())
-    for field, value in (("username", "nuria"), ("password1", "un-caballo-correcto"), ("password2", "un-caballo-correcto")):
+    for field, value in (
+        ("username", "nuria"),
+        ("password1", "un-caballo-correcto"),
+        ("password2", "un-caballo-correcto"),
+    ):
         guest.locator(f"[name={field}]").fill(value)
     guest.keyboard.press("Enter")
     expect(guest.get_by_text("Every biography is scored")).to_be_visible()

@@ -24,7 +24,9 @@ def test_icc_is_that_of_pingouin(raters):
     import pingouin
 
     table = ratings(raters, raters)
-    long = pd.DataFrame([(text, rater, score) for (rater, text), score in np.ndenumerate(table)], columns=["t", "r", "s"])
+    long = pd.DataFrame(
+        [(text, rater, score) for (rater, text), score in np.ndenumerate(table)], columns=["t", "r", "s"]
+    )
     assert agreement.icc(table.T.tolist()) == pytest.approx(pingouin.intraclass_corr(long, "t", "r", "s")["ICC"][0])
 
 
@@ -36,4 +38,6 @@ def test_report_has_differences_and_bias_and_no_alpha_without_variation(manager,
     assert report["texts"] == 2
     assert report["dimensions"]["F"]["difference"] == pytest.approx(0.15)
     assert report["dimensions"]["L"] == {"alpha": None, "icc": None, "difference": 0}
-    assert {row["name"]: row["bias"]["F"] for row in report["experts"]} == pytest.approx({"elena": 0.15, "carlos": -0.15})
+    assert {row["name"]: row["bias"]["F"] for row in report["experts"]} == pytest.approx(
+        {"elena": 0.15, "carlos": -0.15}
+    )

@@ -34,7 +34,15 @@ def test_scores_are_stored_as_whole_tenths(api, expert, url):
 
 @pytest.mark.parametrize(
     "scores",
-    [{"F": 0.7}, SCORES | {"F": None}, SCORES | {"F": True}, SCORES | {"F": 0.25}, SCORES | {"X": 0}, SCORES | {"F": "NaN"}, [0] * 6],
+    [
+        {"F": 0.7},
+        SCORES | {"F": None},
+        SCORES | {"F": True},
+        SCORES | {"F": 0.25},
+        SCORES | {"X": 0},
+        SCORES | {"F": "NaN"},
+        [0] * 6,
+    ],
 )
 def test_incomplete_or_wrong_scores_save_nothing(api, expert, url, scores):
     assert api(expert).put(url, {"scores": scores}).status_code == 400
@@ -70,6 +78,8 @@ def test_label_records_whether_a_suggestion_was_on_view(api, expert, version, ad
     client = api(expert)
     assisted = client.post(f"{BASE}next/").json()
     blind = client.post(f"{BASE}biographies/{add_biography(split='test').pk}/lease/").json()
-    saved = [client.put(f"{BASE}biographies/{card['id']}/label/", {"scores": SCORES}).json() for card in (assisted, blind)]
+    saved = [
+        client.put(f"{BASE}biographies/{card['id']}/label/", {"scores": SCORES}).json() for card in (assisted, blind)
+    ]
     assert assisted["suggestion"]["version"] == 1
     assert [label["assisted"] for label in saved] == [True, False]

@@ -10,7 +10,9 @@ LONG = "Abogada del Estado en excedencia. Socia de un despacho de Madrid desde 1
 
 @pytest.fixture
 def found(api, viewer, expert, colleague, add_biography):
-    add_biography("Catedrática de ECONOMÍA.", name="Íñigo Muñoz", company="Eléctrica", year=2019, scored={expert: [0] * 5 + [9]})
+    add_biography(
+        "Catedrática de ECONOMÍA.", name="Íñigo Muñoz", company="Eléctrica", year=2019, scored={expert: [0] * 5 + [9]}
+    )
     add_biography("Banquero, 100% dedicado.", name="Ana", company="Banco", year=2020, scored={colleague: [7] + [0] * 5})
     add_biography("Notario.", name="Luz", company="Banco", year=2019)
     return lambda **query: [row["name"] for row in api(viewer).get(LIST, query).json()["results"]]
@@ -56,7 +58,9 @@ def test_near_identical_text_offers_the_earlier_one_and_what_changed(expert, col
     add_biography("Ingeniera y fundadora de una empresa de software.", name="Marta", scored={colleague: [0] * 6})
     later = add_biography(f"{LONG} Fue ministra.", name="Marta").text
     assert precedents.earlier_wording(expert, later) == earlier
-    assert [change.text for change in precedents.changes(earlier.content, later.content) if change.kind == "added"] == ["Fue ministra."]
+    assert [change.text for change in precedents.changes(earlier.content, later.content) if change.kind == "added"] == [
+        "Fue ministra."
+    ]
 
 
 def test_similar_texts_share_rare_words(expert, add_biography):

@@ -27,7 +27,10 @@ def test_keys_are_fixed_by_the_first_label_but_guidelines_are_not(api, manager, 
     add_biography(scored={manager: [0] * 6})
     change = lambda rows: api(manager).patch("/api/v1/projects/default/", {"dimensions": rows})  # noqa: E731
     assert change(project.dimension_rows[::-1]).status_code == 400
-    assert change([row | {"guideline": "New"} for row in project.dimension_rows]).json()["dimensions"][0]["guideline"] == "New"
+    assert (
+        change([row | {"guideline": "New"} for row in project.dimension_rows]).json()["dimensions"][0]["guideline"]
+        == "New"
+    )
 
 
 def test_saving_the_settings_in_spanish_keeps_unedited_wording_translatable(browse, manager, project):

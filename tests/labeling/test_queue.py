@@ -103,5 +103,7 @@ def test_experts_racing_never_get_the_same_text(project, add_biography):
             connection.close()
 
     with ThreadPoolExecutor(6) as pool:
-        served = Counter(text for texts in pool.map(work, [join(project, f"e{n}", "expert") for n in range(6)]) for text in texts)
+        served = Counter(
+            text for texts in pool.map(work, [join(project, f"e{n}", "expert") for n in range(6)]) for text in texts
+        )
     assert (len(served), set(served.values()), Label.objects.count()) == (60, {1}, 60)

@@ -27,7 +27,9 @@ def explained(text, values, base=0.1):
 @st.composite
 def explanations(draw):
     pairs = draw(st.lists(st.tuples(st.sampled_from(WORDS), st.floats(-0.3, 0.3)), min_size=1, max_size=60))
-    return explained(draw(st.sampled_from([" ", "  ", "\n"])).join(word for word, _ in pairs), [value for _, value in pairs])
+    return explained(
+        draw(st.sampled_from([" ", "  ", "\n"])).join(word for word, _ in pairs), [value for _, value in pairs]
+    )
 
 
 @given(explanations())
@@ -64,7 +66,9 @@ def test_downloaded_words_are_never_formulas():
 
 
 def test_chart_has_the_locale_s_decimals_in_its_labels_only():
-    chart = Chart("<t>", [Series("a", [(2004, 0.25), (2010, 0.5)]), Series("b", [(2004, 0.25), (2010, 0.5)])], "Año", "SEP")
+    chart = Chart(
+        "<t>", [Series("a", [(2004, 0.25), (2010, 0.5)]), Series("b", [(2004, 0.25), (2010, 0.5)])], "Año", "SEP"
+    )
     with translation.override("es"):
         texts = {text.text: float(text.get("y", 0)) for text in ElementTree.fromstring(chart.drawing).iter("text")}
     assert {"0,5", "2004", "Año", "SEP"} <= texts.keys()

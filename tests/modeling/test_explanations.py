@@ -12,7 +12,9 @@ BASE = "/api/v1/projects/default/"
 AWKWARD = "  Abogada 😀 del   Estado.\nSocia <b>de</b> un despacho…"
 
 
-def test_explanation_is_computed_on_demand_and_adds_up_to_the_stored_prediction(api, viewer, version, add_biography, work):
+def test_explanation_is_computed_on_demand_and_adds_up_to_the_stored_prediction(
+    api, viewer, version, add_biography, work
+):
     biography = add_biography(AWKWARD)
     url = f"{BASE}biographies/{biography.pk}/explanation/"
     assert [api(viewer).get(url).status_code for _ in range(2)] == [202, 202]
@@ -20,8 +22,12 @@ def test_explanation_is_computed_on_demand_and_adds_up_to_the_stored_prediction(
     work()
     answer = api(viewer).get(url).json()
     assert answer["version"] == 1
-    for force, stored in zip(answer["dimensions"].values(), Prediction.objects.get(text=biography.text).scores, strict=True):
-        assert force["base"] + sum(span["value"] for span in force["spans"]) == pytest.approx(force["prediction"], abs=1e-6)
+    for force, stored in zip(
+        answer["dimensions"].values(), Prediction.objects.get(text=biography.text).scores, strict=True
+    ):
+        assert force["base"] + sum(span["value"] for span in force["spans"]) == pytest.approx(
+            force["prediction"], abs=1e-6
+        )
         assert force["prediction"] == pytest.approx(stored, abs=1e-5)
         assert [AWKWARD[span["start"] : span["end"]] for span in force["spans"]] == AWKWARD.split()
 
@@ -61,4 +67,11 @@ def test_pasted_text_is_answered_once_to_its_sender_and_kept_nowhere(api, viewer
 def test_pasted_texts_are_limited(api, viewer, version):
     Worker.objects.create(name="short", queues="short", seen_at=timezone.now())
     texts = ["a" * 10**6, " ", "a", "b", "c", "d"]
-    assert [api(viewer).post(f"{BASE}trials/", {"text": text}).status_code for text in texts] == [400, 400, 202, 202, 202, 400]
+    assert [api(viewer).post(f"{BASE}trials/", {"text": text}).status_code for text in texts] == [
+        400,
+        400,
+        202,
+        202,
+        202,
+        400,
+    ]

@@ -67,7 +67,12 @@ def test_only_gender_forms_change(masculine, feminine):
 def test_versions_are_compared_with_the_oracle_as_a_reference(corpus, train, ask):
     train(), train(seed=1), train("median")
     rows = ask("comparison", {"versions": [1, 2, 3]})
-    assert [(row["model"], row["reference"]) for row in rows] == [("v1", False), ("v2", False), ("v3", False), ("lower bound", True)]
+    assert [(row["model"], row["reference"]) for row in rows] == [
+        ("v1", False),
+        ("v2", False),
+        ("v3", False),
+        ("lower bound", True),
+    ]
     assert rows[3]["mae"] <= min(row["mae"] for row in rows[:2])
 
 
@@ -85,7 +90,11 @@ def test_study_has_a_job_an_arm_and_goes_on_where_it_stopped(project, corpus, wo
     assert Job.objects.open().count() == 5
     work()
     results = studies.describe(plan())["results"]
-    assert [(row["augment"], row["samples"], row["seeds"], row["steps"]) for row in results] == [("none", 0, 2, 10), ("ca", 20, 2, 10), ("lsr", 20, 2, 10)]
+    assert [(row["augment"], row["samples"], row["seeds"], row["steps"]) for row in results] == [
+        ("none", 0, 2, 10),
+        ("ca", 20, 2, 10),
+        ("lsr", 20, 2, 10),
+    ]
     page = f"/p/default/studies/{plan().pk}/"
     assert "Unreviewed samples" in browse(viewer).get(page).text
     assert all("not reviewed" in browse(viewer).get(page, {"table": ending}).text for ending in ("csv", "tex"))

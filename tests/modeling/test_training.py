@@ -31,7 +31,12 @@ def test_too_few_labels_says_how_many_more(project, manager, add_biography):
 
 def test_first_version_becomes_active_and_scores_the_corpus(project, version):
     described = training.describe(version)
-    assert (described["version"], described["active"], described["labels"], described["test"]["count"]) == (1, True, 18, 6)
+    assert (described["version"], described["active"], described["labels"], described["test"]["count"]) == (
+        1,
+        True,
+        18,
+        6,
+    )
     assert np.sum(described["test"]["dimensions"]["L"]["confusion"]) == 6
     assert Prediction.objects.filter(version=1).count() == 36
     assert version.losses
@@ -52,7 +57,9 @@ def test_same_inputs_give_the_same_model_and_test_labels_change_nothing(corpus, 
 def test_held_out_texts_are_in_no_part_of_the_training_data(project, corpus, add_biography):
     add_biography("Sin puntuar, de prueba.", split="test")
     data = dataset.training_data(dataset.take(project, reviewed_samples=True))
-    assert {*data.train.texts, *data.unscored} == set(project.texts.filter(split="train").values_list("content", flat=True))
+    assert {*data.train.texts, *data.unscored} == set(
+        project.texts.filter(split="train").values_list("content", flat=True)
+    )
 
 
 def test_worse_version_is_not_activated_but_a_manager_can_activate_and_roll_back(project, corpus, manager, train):
@@ -108,7 +115,9 @@ def test_cancelled_training_leaves_no_version(project, corpus):
     assert not default_storage.exists("models") or not default_storage.listdir("models")[1]
 
 
-def test_missing_encoder_is_explained_on_the_desk_and_scoring_goes_on(project, corpus, expert, browse, settings, work, tmp_path):
+def test_missing_encoder_is_explained_on_the_desk_and_scoring_goes_on(
+    project, corpus, expert, browse, settings, work, tmp_path
+):
     settings.ENCODER = str(tmp_path)
     training.start(project, training.options_for())
     work()
@@ -126,7 +135,9 @@ def test_damaged_model_fails_readably_and_is_replaced_by_the_next(project, corpu
     assert train(steps=1).number == project.active_version
 
 
-def test_stacking_is_never_activated_on_the_labels_that_it_was_fitted_to(project, corpus, manager, train, add_biography):
+def test_stacking_is_never_activated_on_the_labels_that_it_was_fitted_to(
+    project, corpus, manager, train, add_biography
+):
     for number in range(30):
         add_biography(split="validation", scored={manager: [number % 10] * 6})
     train(), train(seed=1)
@@ -142,8 +153,10 @@ def test_heavy_work_goes_to_a_gpu_worker_only_when_there_is_one(project, corpus)
 
 
 def test_uploaded_corpus_reaches_the_language_model(corpus, train):
-    upload = SimpleUploadedFile("general.txt", "Una frase de lengua general.\n".encode() * 200)
+    upload = SimpleUploadedFile("general.txt", b"Una frase de lengua general.\n" * 200)
     small = {"embedding": 8, "hidden": 8, "layers": 2, "general_epochs": 1, "adapt_epochs": 1}
-    with_corpus, without = (train("awd-lstm", steps=4, settings=small, choices=choices) for choices in ({"corpus": upload}, {}))
+    with_corpus, without = (
+        train("awd-lstm", steps=4, settings=small, choices=choices) for choices in ({"corpus": upload}, {})
+    )
     assert with_corpus.notes != without.notes
     assert "general" in " ".join(without.notes)

@@ -20,10 +20,14 @@ def write_corpus(path, scored=60, unscored=40, seed=0):
         for number in range(scored + unscored):
             name = "".join(generator.choices("abcdefghilmnoprstu", k=12)).capitalize()
             scores = [0.9 * (position == number % 6) if number < scored else "" for position in range(6)]
-            writer.writerow([f"Ana {name}", f"Compañía {number % 5}", 2019, f"{CAREERS[number % 6]} en {name}.", *scores])
+            writer.writerow(
+                [f"Ana {name}", f"Compañía {number % 5}", 2019, f"{CAREERS[number % 6]} en {name}.", *scores]
+            )
     return path
 
 
 @pytest.fixture(scope="session")
 def new_install(tmp_path_factory, tiny_encoder_folder):
-    return lambda **options: Install(tmp_path_factory.mktemp("install"), SEMBLANZA_ENCODER=tiny_encoder_folder, **options)
+    return lambda **options: Install(
+        tmp_path_factory.mktemp("install"), SEMBLANZA_ENCODER=tiny_encoder_folder, **options
+    )

@@ -101,5 +101,7 @@ def test_database_is_backed_up_before_it_is_migrated(new_install):
 
 
 def test_deploy_check_is_clean_behind_https(new_install):
-    ended = new_install(SEMBLANZA_URL="https://semblanza.example.org").attempt("check", "--deploy", "--fail-level", "WARNING")
+    ended = new_install(SEMBLANZA_URL="https://semblanza.example.org").attempt(
+        "check", "--deploy", "--fail-level", "WARNING"
+    )
     assert ended.returncode == 0, ended.stderr

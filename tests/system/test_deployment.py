@@ -36,7 +36,11 @@ def test_only_the_web_port_is_published_and_every_server_has_a_health_check():
 
 def test_compose_s_own_commands_run_the_whole_loop_on_postgresql_and_redis(new_install, tmp_path):
     database_port, redis_port, install = free_port(), free_port(), new_install()
-    places = {"/secrets": tmp_path, "database:5432": f"127.0.0.1:{database_port}", "redis:6379": f"127.0.0.1:{redis_port}"}
+    places = {
+        "/secrets": tmp_path,
+        "database:5432": f"127.0.0.1:{database_port}",
+        "redis:6379": f"127.0.0.1:{redis_port}",
+    }
     places |= {"make-secrets.sh": ROOT / "deploy/make-secrets.sh", "0.0.0.0": "127.0.0.1", "8000": install.port}
 
     def here(words):
@@ -59,14 +63,24 @@ def test_compose_s_own_commands_run_the_whole_loop_on_postgresql_and_redis(new_i
         api = install.api("maria", "manager")
         api.patch("", json={"retrain_every": 0})
         install.command("import_bios", write_corpus(tmp_path / "bios.csv"))
-        card = api.put(f"biographies/{api.post('next/').json()['id']}/label/?next=1", json={"scores": SCORES}).json()["next"]
+        card = api.put(f"biographies/{api.post('next/').json()['id']}/label/?next=1", json={"scores": SCORES}).json()[
+            "next"
+        ]
         api.finished(api.post("batches/", json={"count": 3}).json()["job"])
-        api.put(f"samples/{api.post('samples/next/').json()['id']}/verdict/", json={"revision": 1, "coherent": True, "scores_fit": True})
+        api.put(
+            f"samples/{api.post('samples/next/').json()['id']}/verdict/",
+            json={"revision": 1, "coherent": True, "scores_fit": True},
+        )
         api.finished(api.post("runs/", json={}).json()["job"])
         assert [(run["active"], run["samples"]) for run in api.get("runs/").json()["results"]] == [(True, 1)]
         assert wait_for(lambda: api.get(f"biographies/{card['id']}/explanation/").json().get("version")) == 1
         status = api.get("status/").json()
-        assert (status["database"], status["broker"], len(status["workers"]), status["failed"]) == ("PostgreSQL", "redis", 2, [])
+        assert (status["database"], status["broker"], len(status["workers"]), status["failed"]) == (
+            "PostgreSQL",
+            "redis",
+            2,
+            [],
+        )
 
 
 def test_one_public_url_makes_it_work_behind_nginx(new_install, tmp_path):
@@ -78,10 +92,14 @@ def test_one_public_url_makes_it_work_behind_nginx(new_install, tmp_path):
     server = (ROOT / "deploy/nginx.conf").read_text().replace("/etc/ssl/semblanza", str(tmp_path))
     server = server.replace("8000", str(install.port)).replace("listen 443", f"listen 127.0.0.1:{port}")
     folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    (tmp_path / "nginx.conf").write_text(f"daemon off; pid pid; events {{}} http {{ access_log off; {folders}\n{server} }}")
+    (tmp_path / "nginx.conf").write_text(
+        f"daemon off; pid pid; events {{}} http {{ access_log off; {folders}\n{server} }}"
+    )
     with ExitStack() as stack:
         announced = stack.enter_context(install.serving("--no-workers"))
-        nginx = stack.enter_context(subprocess.Popen([program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]))
+        nginx = stack.enter_context(
+            subprocess.Popen([program("nginx"), "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"])
+        )
         stack.callback(nginx.terminate)
         wait_for(lambda: listens(port))
         session = requests.Session()
@@ -105,7 +123,9 @@ class Provider(BaseHTTPRequestHandler):
         }.get(address.path, {"issuer": origin, **endpoints})
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(302 if "redirect_uri" in query else 200)
-        self.send_header("Location", f"{query.get('redirect_uri')}?{urlencode({'code': 'c', 'state': query.get('state')})}")
+        self.send_header(
+            "Location", f"{query.get('redirect_uri')}?{urlencode({'code': 'c', 'state': query.get('state')})}"
+        )
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
@@ -117,7 +137,9 @@ def test_openid_connect_signs_in_but_only_an_invitation_opens_a_project(new_inst
     with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as provider:
         threading.Thread(target=provider.serve_forever, daemon=True).start()
         issuer = f"http://127.0.0.1:{provider.server_port}"
-        install = new_install(SEMBLANZA_OIDC_ISSUER=issuer, SEMBLANZA_OIDC_CLIENT_ID="id", SEMBLANZA_OIDC_SECRET="secret")
+        install = new_install(
+            SEMBLANZA_OIDC_ISSUER=issuer, SEMBLANZA_OIDC_CLIENT_ID="id", SEMBLANZA_OIDC_SECRET="secret"
+        )
         namesake, session = install.api("marta", "manager"), requests.Session()
         with install.serving("--no-workers"):
             link = re.search(r'href="(/sign-in/oidc/[^"]+)"', session.get(f"{install.url}/sign-in/").text)[1]

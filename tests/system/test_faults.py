@@ -41,7 +41,10 @@ def expert_saving(install, name):
         while not stop.wait(0.02):
             with suppress(requests.RequestException):
                 card = api.post("next/")
-                if card.status_code == 200 and api.put(f"biographies/{card.json()['id']}/label/", json={"scores": SCORES}).ok:
+                if (
+                    card.status_code == 200
+                    and api.put(f"biographies/{card.json()['id']}/label/", json={"scores": SCORES}).ok
+                ):
                     confirmed.append(card.json()["id"])
 
     def goes_on():
@@ -148,7 +151,11 @@ def test_nothing_outlives_a_killed_supervisor_and_its_port_is_not_shared(new_ins
 
 
 def test_redis_restarted_empty_and_postgresql_restarted(new_install):
-    with Postgres() as postgres, Redis() as redis, running(new_install(DATABASE_URL=postgres.url, REDIS_URL=redis.url)) as team:
+    with (
+        Postgres() as postgres,
+        Redis() as redis,
+        running(new_install(DATABASE_URL=postgres.url, REDIS_URL=redis.url)) as team,
+    ):
         api = team.manager
         with expert_saving(team, "elena") as goes_on:
             redis.crash()

@@ -15,8 +15,8 @@ export class Sliders extends EventTarget {
     this.keys = this.rows.map((row) => row.dataset.key);
     this.current = 0;
     this.inputs.forEach((input, index) => {
-      // A click on 0 does not move an unset slider, so it fires no input event.
-      for (const type of ["input", "click"]) input.addEventListener(type, () => this.#onPointer(index, type));
+      // A click or tap on 0 does not move an unset slider, so it fires no input event.
+      for (const type of ["input", "pointerup"]) input.addEventListener(type, () => this.#onPointer(index));
       input.addEventListener("focus", () => this.highlight(index));
     });
     this.load([]);
@@ -100,9 +100,7 @@ export class Sliders extends EventTarget {
     this.change(this.values.with(index, value));
   }
 
-  #onPointer(index, type) {
-    // A click on the label is passed on to the input, and only chooses the dimension.
-    if (type === "click" && this.rows[index].querySelector("label:hover")) return;
+  #onPointer(index) {
     this.#set(index, Number(this.inputs[index].value));
     this.focus(index);
   }
