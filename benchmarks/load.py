@@ -26,7 +26,10 @@ ADD_EXPERTS = """
 import json
 from labeling import credentials, people
 from labeling.models import Project
-print(json.dumps([credentials.new_token(people.admit(Project.objects.get(), f"e{{n}}", "expert").user, "load") for n in range({})]))
+tokens = []
+for number in range({}):
+    tokens.append(credentials.new_token(people.admit(Project.objects.get(), f"e{{number}}", "expert").user, "load"))
+print(json.dumps(tokens))
 """
 LABELLED = "from labeling.models import Label; print(Label.objects.filter(imported=False).count())"
 
@@ -78,7 +81,8 @@ def main() -> None:
         served = Counter(pk for ids in saved for pk in ids)
         stored = int(install.attempt("shell", "-v0", "-c", LABELLED).stdout)
     print(
-        f"{served.total()} saves confirmed, {stored} stored, {sum(errors)} errors, {served.total() - len(served)} texts served twice"
+        f"{served.total()} saves confirmed, {stored} stored, {sum(errors)} errors, "
+        f"{served.total() - len(served)} texts served twice"
     )
     print(spread([taken for each in times for taken in each]))
     print(f"A model was training at {sum('Training the model' in jobs for jobs in busy)} of {len(busy)} looks.")

@@ -18,9 +18,7 @@ NEW_LABELS = 20
 def timed(install: Install, *arguments: object) -> dict:
     result: dict = {}
     taken = seconds(lambda: result.update(install.command(*arguments)))
-    print(
-        f"{taken:6.1f} s  {' '.join(Path(word).name if isinstance(word, Path) else str(word)[:30] for word in arguments)}"
-    )
+    print(f"{taken:6.1f} s ", *(word.name if isinstance(word, Path) else str(word)[:30] for word in arguments))
     return result
 
 
@@ -62,7 +60,7 @@ def explain_on_demand(api: Api) -> None:
     rows = api.get("biographies/", params={"status": "scored", "limit": 1000}).json()["results"][::25]
     times = [seconds(lambda row=row: fetch(row["id"])) for row in rows]
     print(
-        f"{statistics.median(times):6.2f} s  median explanation through the API and a worker, of {len(times)}; longest {max(times):.2f} s"
+        f"{statistics.median(times):6.2f} s  median of {len(times)} explanations by API and worker; longest {max(times):.2f} s"
     )
 
 
@@ -104,9 +102,7 @@ def main() -> None:
                 wait_until_idle(api)
                 spare = next(run for run in api.get("runs/").json()["results"] if not run["active"])
                 taken = seconds(lambda: (api.post(f"runs/{spare['id']}/activate/"), wait_until_idle(api)))
-                print(
-                    f"{taken:6.1f} s  from activating another version to all {api.get('queue/').json()['texts']} texts rescored"
-                )
+                print(f"{taken:6.1f} s  from an activation to {api.get('queue/').json()['texts']} texts rescored")
 
 
 if __name__ == "__main__":

@@ -18,13 +18,22 @@ from benchmarks import synthetic
 from benchmarks.timing import seconds
 from tests.install import Install
 
-PAGES = ["score/", "pulse/", "review/", "batches/", "batches/1/", "biographies/", "biographies/?q=abogado+madrid", "biographies/?q=zzzz", "biographies/?status=flagged", "biographies/?status=scored&year=2010", "biographies/?dimension=L&low=1", "biographies/?expert=imported", "biographies/1/", "biographies/1/explanation/", "biographies/1/earlier/", "biographies/1/similar/", "flags/", "recheck/", "directors/", "directors/?q=ba", "directors/1/", "companies/", "companies/1/", "market/", "market/?gender=female&source=model", "releases/", "models/", "models/runs/1/", "models/rescoring/", "lessons/", "try/", "learning-curve/", "studies/", "imports/", "cleaning/", "aliases/", "exports/", "people/", "agreement/", "disagreements/", "audit/", "settings/", "status/"]
+PAGES = [
+    *("score/", "pulse/", "review/", "batches/", "batches/1/", "biographies/", "biographies/?q=abogado+madrid"),
+    *("biographies/?q=zzzz", "biographies/?status=flagged", "biographies/?status=scored&year=2010"),
+    *("biographies/?dimension=L&low=1", "biographies/?expert=imported", "biographies/1/", "biographies/1/explanation/"),
+    *("biographies/1/earlier/", "biographies/1/similar/", "flags/", "recheck/", "directors/", "directors/?q=ba"),
+    *("directors/1/", "companies/", "companies/1/", "market/", "market/?gender=female&source=model", "releases/"),
+    *("models/", "models/runs/1/", "models/rescoring/", "lessons/", "try/", "learning-curve/", "studies/", "imports/"),
+    *("cleaning/", "aliases/", "exports/", "people/", "agreement/", "disagreements/", "audit/", "settings/", "status/"),
+]
 ENDPOINTS = ["biographies/", "biographies/1/explanation/", "directors/", "market/", "samples/", "queue/"]
 FILL = """
 import random
 from labeling.models import Prediction, Text
 texts = Text.objects.filter(predictions=None).values_list("pk", flat=True)
-Prediction.objects.bulk_create(Prediction(text_id=pk, version=1, scores=[round(random.random(), 6) for _ in range(6)]) for pk in texts)
+rows = [Prediction(text_id=pk, version=1, scores=[round(random.random(), 6) for _ in range(6)]) for pk in texts]
+Prediction.objects.bulk_create(rows)
 """
 RUN_WAITING = """
 from jobs import kinds
@@ -41,7 +50,7 @@ def fill(install: Install, corpus: Path, rows: int) -> None:
         install.command(
             "import_bios", synthetic.write(corpus, install.folder / "rest.csv", rows - 40, scored=rows // 6, seed=1)
         )
-    install.attempt("shell", "-c", FILL).check_returncode()
+    install.attempt("shell", "-c", f"exec({FILL!r}, {{}})").check_returncode()
     api = install.api("manager", "manager")
     with install.serving("--no-workers"):
         api.post("batches/", json={"count": 3000})

@@ -27,6 +27,7 @@ class Kind:
     handler: Handler
     title: StrOrPromise
     queue: str
+    delay: float = 0  # Seconds that it stays waiting, so that a burst of requests for it makes one job.
 
     @property
     def name(self) -> str:
@@ -45,9 +46,7 @@ class Kind:
         }
         if not key:
             return Job.objects.create(kind=self.name, **fields)
-        return Job.objects.get_or_create(kind=self.name, key=key, state=Job.State.QUEUED, attempts=0, defaults=fields)[
-            0
-        ]
+        return Job.objects.get_or_create(**self._waiting(key), defaults=fields)[0]
 
     def enqueue(self, project_id: int | None, **arguments: Any) -> Job:
         """Hands the job to the workers once the current transaction has committed."""
@@ -57,12 +56,20 @@ class Kind:
             transaction.on_commit(lambda: publish(job))
         return job
 
+    def ensure(self, project_id: int, queue: str = "") -> None:
+        """Sees to it that one such job is waiting for the project. Cheap when one is, as every save asks."""
+        if not Job.objects.filter(**self._waiting(str(project_id))).exists():
+            self.enqueue(project_id, key=str(project_id), queue=queue)
+
     def latest(self, key: str) -> Job | None:
         return Job.objects.filter(kind=self.name, key=key).last()
 
+    def _waiting(self, key: str) -> dict[str, Any]:
+        return {"kind": self.name, "key": key, "state": Job.State.QUEUED, "attempts": 0}
 
-def job(title: StrOrPromise, queue: str = Queue.SHORT) -> Callable[[Handler], Kind]:
-    return lambda handler: Kind(handler, title, queue)
+
+def job(title: StrOrPromise, queue: str = Queue.SHORT, delay: float = 0) -> Callable[[Handler], Kind]:
+    return lambda handler: Kind(handler, title, queue, delay)
 
 
 def publish(job: Job) -> None:

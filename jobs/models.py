@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -55,7 +56,7 @@ class Job(models.Model):
     objects = JobQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["state", "queue"]), models.Index(fields=["kind", "key"])]
+        indexes = [models.Index(fields=["state", "queue"]), models.Index(fields=["kind", "key", "state"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["kind", "key"], condition=Q(state="queued", attempts=0) & ~Q(key=""), name="job_waits_once"
@@ -68,7 +69,15 @@ class Job(models.Model):
 
     @property
     def title(self) -> str:
-        return str(import_string(self.kind).title)
+        return str(getattr(self.definition, "title", self.kind))
+
+    @property
+    def definition(self) -> Any:
+        """None for a job that another release left, of a kind that this one does not have."""
+        try:
+            return import_string(self.kind)
+        except ImportError:
+            return None
 
     @property
     def seconds(self) -> float | None:

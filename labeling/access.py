@@ -19,10 +19,10 @@ from labeling.models import Membership, Role
 View = Callable[..., HttpResponseBase]
 
 
-def find_member(user_id: int | None, slug: str) -> Membership:
+def find_member(user: Any, slug: str) -> Membership:
     """To an outsider, a project does not exist."""
     try:
-        return Membership.objects.select_related("project", "user").get(user=user_id, project__slug=slug)
+        return user.memberships.select_related("project").get(project__slug=slug)
     except Membership.DoesNotExist:
         raise Http404 from None
 
@@ -45,7 +45,7 @@ def project_page(get: str | None = Role.VIEWER, post: str | None = None) -> Call
             if not request.user.is_authenticated:
                 is_fragment = "HX-Request" in request.headers
                 return HttpResponse(status=401) if is_fragment else redirect_to_login(request.get_full_path())
-            member = find_member(request.user.pk, slug)
+            member = find_member(request.user, slug)
             request.member = member  # type: ignore[attr-defined]
             if request.method not in roles:
                 return HttpResponseNotAllowed(roles)

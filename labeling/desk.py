@@ -3,9 +3,12 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 
 from labeling import blindness, queue
 from labeling.models import Biography, Label, Membership, Prediction, Project
+
+SHOWN = ("pk", "text", "text__content", "director__name", "company__name", "year", "text__split", "text__lot")
 
 
 def biographies(project: Project) -> QuerySet[Biography]:
@@ -18,14 +21,16 @@ def next_card(member: Membership, besides: list[int]) -> dict[str, Any] | None:
     text_id = queue.lease_next(member, set(in_hand))
     if text_id is None:
         return None
-    biography = Biography.objects.select_related("text", "director", "company").filter(text_id=text_id).earliest("pk")
-    return _card(member, biography, None, blindness.needs_blind_scoring(member.project, biography.text))
+    row = Biography.objects.filter(text_id=text_id).values_list(*SHOWN).order_by("pk")[0]
+    return _card(member.project, row, None, blindness.needs_blind_scoring(member.project, *row[-2:]))
 
 
-def chosen_card(member: Membership, biography: Biography) -> dict[str, Any]:
-    queue.lease_chosen(member, biography.text)
-    label = Label.objects.filter(text=biography.text, annotator=member.user).first()
-    return _card(member, biography, label, biography.text_id in blindness.hidden_from(member))
+def chosen_card(member: Membership, biography_id: int) -> dict[str, Any]:
+    row = get_object_or_404(member.project.biographies.values_list(*SHOWN), pk=biography_id)
+    text_id = row[1]
+    queue.lease_chosen(member, text_id)
+    label = Label.objects.filter(text=text_id, annotator=member.user).first()
+    return _card(member.project, row, label, text_id in blindness.hidden_from(member))
 
 
 def suggestion(project: Project, text_id: int) -> Prediction | None:
@@ -57,16 +62,15 @@ def describe_prediction(project: Project, prediction: Prediction) -> dict[str, A
     }
 
 
-def _card(member: Membership, biography: Biography, label: Label | None, blind: bool) -> dict[str, Any]:
-    project = member.project
-    prediction = None if blind else suggestion(project, biography.text_id)
+def _card(project: Project, row: tuple[Any, ...], label: Label | None, blind: bool) -> dict[str, Any]:
+    pk, text_id, content, name, company, year, *_blindness = row
+    prediction = None if blind else suggestion(project, text_id)
     return {
-        "id": biography.pk,
-        "text": biography.text.content,
-        "heading": biography.heading,
-        "name": biography.director and biography.director.name,
-        "company": biography.company and biography.company.name,
-        "year": biography.year,
+        "id": pk,
+        "text": content,
+        "name": name,
+        "company": company,
+        "year": year,
         "blind": blind,
         "suggestion": prediction and describe_prediction(project, prediction),
         "label": label and describe_label(project, label),

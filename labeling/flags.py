@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Min, QuerySet
 from django.utils.translation import gettext_noop
 
-from labeling import audit, queue, signals
+from labeling import audit, leases, signals
 from labeling.models import Flag, Membership, Project, Text
 
 
@@ -12,7 +12,7 @@ from labeling.models import Flag, Membership, Project, Text
 def raise_flag(member: Membership, text_id: int, reason: str, note: str) -> None:
     Text.objects.filter(pk=text_id).update(flagged=True)
     Flag.objects.update_or_create(text_id=text_id, user=member.user, defaults={"reason": reason, "note": note})
-    queue.release(member, text_id)
+    leases.release(member, text_id)
     signals.announce(signals.labels_saved, member.project, revised=[])
 
 

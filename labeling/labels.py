@@ -10,9 +10,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jobs.errors import Conflict, Refusal
-from labeling import signals
+from labeling import leases, signals
 from labeling.dimensions import TOP
-from labeling.models import Label, Lease, Membership, PastLabel, Project, Ruling, Text
+from labeling.models import Label, Membership, PastLabel, Project, Ruling, Text
 
 DISAGREEMENT = 3  # Tenths between two experts on one dimension.
 CHUNK = 500
@@ -55,7 +55,7 @@ def save(member: Membership, text_id: int, tenths: list[int], revision: int | No
     """Repeating a save is harmless. Changing a label needs its revision, so that an older write never wins."""
     label_count = Text.objects.select_for_update().values_list("label_count", flat=True).get(pk=text_id)
     label = Label.objects.filter(text_id=text_id, annotator=member.user).first() if label_count else None
-    Lease.objects.filter(text_id=text_id, user=member.user).delete()
+    leases.release(member, text_id)
     if label is None:
         label = Label.objects.create(text_id=text_id, annotator=member.user, tenths=tenths, assisted=assisted)
     elif label.tenths == tenths:

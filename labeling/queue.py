@@ -1,13 +1,14 @@
-"""Which text an expert scores next, and the leases that keep two experts apart."""
+"""Which text an expert scores next."""
 
 from collections.abc import Collection, Iterator
-from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from labeling.models import Label, Lease, Membership, Project, Skip, Split, Text
+from labeling import leases
+from labeling.leases import AWAITS_SECOND, NOT_SKIPPED, UNSCORED
+from labeling.models import Lease, Membership, Project, Skip, Split
 
 MOST_HELD = 5  # The desk holds two: the one on view and the next.
 
@@ -15,37 +16,28 @@ MOST_HELD = 5  # The desk holds two: the one on view and the next.
 @transaction.atomic(savepoint=False)
 def lease_next(member: Membership, besides: Collection[int] = ()) -> int | None:
     """Returns a text's id. Asking twice gives the same one, unless it is among the texts `besides`."""
-    held = list(_leases(member).order_by("pk").values_list("text_id", flat=True))
-    if resumable := [text_id for text_id in held if text_id not in besides]:
-        Lease.objects.filter(text_id=resumable[0], user=member.user).update(expires_at=_expiry(member.project))
-        return resumable[0]
-    if len(held) >= MOST_HELD:
-        return None
-    for pool in _pools(member):
-        # On PostgreSQL another expert can win a text between the look and the lease.
-        while text_id := _free(pool, member).values_list("pk", flat=True).first():
-            if _take(member, text_id, pool):
-                member.served += 1
-                Membership.objects.filter(pk=member.pk).update(served=F("served") + 1)
-                return text_id
+    held = leases.held(member)
+    for text_id in held:
+        if text_id not in besides and leases.renew(member, text_id):
+            return text_id
+    for pool in _pools(member) if len(held) < MOST_HELD else ():
+        if taken := leases.take_first(member, [pool, NOT_SKIPPED]):
+            leases.count_turn(member)
+            return taken
     return None
 
 
 @transaction.atomic
-def lease_chosen(member: Membership, text: Text) -> None:
+def lease_chosen(member: Membership, text_id: int) -> None:
     """Holds a text that an expert opened from a list, if the queue still wants their label and nobody holds it."""
-    wanted = _unscored(member.project) | _awaiting_second(member)
-    _take(member, text.pk, wanted)
+    if not leases.renew(member, text_id):
+        leases.take_first(member, ["id = %(chosen)s", f"({UNSCORED} OR {AWAITS_SECOND})"], chosen=text_id)
 
 
 @transaction.atomic
 def skip(member: Membership, text_id: int) -> None:
     Skip.objects.get_or_create(text_id=text_id, user=member.user)
-    release(member, text_id)
-
-
-def release(member: Membership, text_id: int) -> None:
-    Lease.objects.filter(text_id=text_id, user=member.user).delete()
+    leases.release(member, text_id)
 
 
 def skips(member: Membership) -> QuerySet[Skip]:
@@ -62,12 +54,14 @@ def remainder(member: Membership) -> dict[str, int]:
 def upcoming(project: Project, count: int) -> list[int]:
     """The training texts that experts hold or will be served next: what is worth explaining ahead."""
     held = Lease.objects.filter(text__project=project, text__split=Split.TRAIN).order_by("-expires_at")
-    head = _in_order(_unscored(project).filter(split=Split.TRAIN, lease=None))
+    head = project.texts.filter(label_count=0, split=Split.TRAIN, flagged=False, lease=None).order_by(
+        "-priority", "draw"
+    )
     return [*held.values_list("text_id", flat=True)[: count * 4], *head.values_list("pk", flat=True)[:count]]
 
 
 def progress(project: Project) -> dict[str, int]:
-    texts = Text.objects.filter(project=project)
+    texts = project.texts.all()
     return {"scored": texts.filter(label_count__gt=0).count(), "texts": texts.count()}
 
 
@@ -81,56 +75,16 @@ def split_for_turn(project: Project, turn: int) -> Split:
     return Split.TEST if is_test else Split.VALIDATION
 
 
-def _pools(member: Membership) -> Iterator[QuerySet[Text]]:
-    """Where to look for a text, the first choice first."""
+def _pools(member: Membership) -> Iterator[str]:
+    """Where to look for a text, the first choice first.
+
+    Only training texts are given a priority, so validation and test texts come at random.
+    """
     project = member.project
     if project.overlap_share and member.served % 2:
-        yield _awaiting_second(member).order_by("draw")
+        yield AWAITS_SECOND
     due = split_for_turn(project, member.served)
-    for split in sorted(Split, key=lambda split: split != due):
-        yield _in_order(_unscored(project).filter(split=split))
+    for split in sorted(Split.values, key=lambda split: split != due):
+        yield f"{UNSCORED} AND split = '{split}'"
     if project.overlap_share:
-        yield _awaiting_second(member).order_by("draw")
-
-
-def _in_order(texts: QuerySet[Text]) -> QuerySet[Text]:
-    """Only training texts are given a priority, so validation and test texts come at random."""
-    return texts.order_by("-priority", "draw")
-
-
-def _unscored(project: Project) -> QuerySet[Text]:
-    return Text.objects.filter(project=project, label_count=0, flagged=False)
-
-
-def _awaiting_second(member: Membership) -> QuerySet[Text]:
-    mine = Label.objects.filter(text=OuterRef("pk"), annotator=member.user)
-    project = member.project
-    return Text.objects.filter(
-        ~Exists(mine), project=project, label_count=1, flagged=False, lot__lt=project.overlap_share
-    )
-
-
-def _free(pool: QuerySet[Text], member: Membership) -> QuerySet[Text]:
-    held = Lease.objects.filter(text=OuterRef("pk"), expires_at__gt=timezone.now())
-    skipped = Skip.objects.filter(text=OuterRef("pk"), user=member.user)
-    return pool.filter(~Exists(held), ~Exists(skipped))
-
-
-def _take(member: Membership, text_id: int, pool: QuerySet[Text]) -> bool:
-    """Saving a label locks the text's row too, so a text cannot be leased just as it leaves the pool."""
-    if not pool.filter(pk=text_id).select_for_update().order_by().exists():
-        return False
-    lease = Lease.objects.filter(text_id=text_id).first() or Lease(text_id=text_id, user=member.user)
-    if lease.user_id != member.user_id and lease.expires_at > timezone.now():
-        return False
-    lease.user, lease.expires_at = member.user, _expiry(member.project)
-    lease.save()
-    return True
-
-
-def _leases(member: Membership) -> QuerySet[Lease]:
-    return Lease.objects.filter(user=member.user, text__project=member.project)
-
-
-def _expiry(project: Project) -> datetime:
-    return timezone.now() + timedelta(minutes=project.lease_minutes)
+        yield AWAITS_SECOND

@@ -92,7 +92,7 @@ def explain(work: Work, run_id: int, text_id: int) -> None:
 
 def start_ahead(project: Project) -> None:
     if project.active_version:
-        explain_ahead.enqueue(project.pk, key=str(project.pk))
+        explain_ahead.ensure(project.pk)
 
 
 @model_job(_("Explaining ahead"), Queue.SHORT)

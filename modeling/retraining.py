@@ -15,7 +15,7 @@ from modeling.background import project_of
 def start_if_due(project: Project) -> None:
     """Runs after every save, so it only asks a worker to look, and only when none has been asked."""
     if project.retrain_every:
-        consider.enqueue(project.pk, key=str(project.pk))
+        consider.ensure(project.pk)
 
 
 def news_since_last_run(project: Project) -> int:
@@ -27,7 +27,7 @@ def news_since_last_run(project: Project) -> int:
     return Label.objects.filter(**recent).count() + Ruling.objects.filter(**recent).count() + reviews.count()
 
 
-@kinds.job(_("Considering a retraining"), Queue.TRAINING)
+@kinds.job(_("Considering a retraining"), Queue.TRAINING, delay=0.5)
 def consider(work: Work) -> None:
     """The quick model keeps the loop turning, and the full one follows when nothing else is waiting."""
     project = project_of(work)

@@ -38,7 +38,7 @@ def start_rescoring(project: Project) -> None:
 
 def _start(kind: Kind, project: Project) -> None:
     if version := versions.active(project):
-        kind.enqueue(project.pk, key=str(project.pk), queue=queue_for(version.name, Queue.TRAINING))
+        kind.ensure(project.pk, queue_for(version.name, Queue.TRAINING))
 
 
 @model_job(gettext_lazy("Rescoring"))

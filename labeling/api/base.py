@@ -30,7 +30,7 @@ class ProjectView(generics.GenericAPIView[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.member = access.find_member(request.user.pk, kwargs["slug"])
+        self.member = access.find_member(request.user, kwargs["slug"])
         self.project = self.member.project
         access.require(self.member, self.reads if request.method in SAFE_METHODS else self.writes)
 

@@ -34,7 +34,6 @@ class PredictionSerializer(serializers.Serializer[Any]):
 class CardSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     text = serializers.CharField()
-    heading = serializers.CharField()
     name = serializers.CharField(allow_null=True)
     company = serializers.CharField(allow_null=True)
     year = serializers.IntegerField(allow_null=True)
@@ -117,7 +116,7 @@ class Lease(BiographyView):
     @extend_schema(request=None, responses=CardSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Opens this biography for scoring, and holds it for you if it still needs your label."""
-        return Response(desk.chosen_card(self.member, get_object_or_404(desk.biographies(self.project), pk=pk)))
+        return Response(desk.chosen_card(self.member, pk))
 
 
 class Label(BiographyView):

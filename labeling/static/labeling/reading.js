@@ -32,7 +32,7 @@ export class Reading extends EventTarget {
   show(card) {
     this.card = card;
     body.replaceChildren();
-    document.getElementById("heading").textContent = card.heading;
+    document.getElementById("heading").textContent = [card.name, card.company, card.year].filter(Boolean).join(" · ") || `#${card.id}`;
     this.#draw("earlier");
     this.#draw("explanation");
     this.prepare(card);
