@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.feature_extraction.text import HashingVectorizer
 
 from modeling.ml import registry
 from modeling.ml.interface import (
@@ -25,19 +26,25 @@ FOLDS = 5
 CURVE_FOLDS = 3
 CURVE_SHARES = (0.25, 0.5, 1.0)
 FORECAST_LABELS = 100
+REPEAT_LIKENESS = 0.8  # The cosine of two texts' sets of word pairs.
+ROWS_COMPARED = 256
 
 Positions = NDArray[np.intp]
 
 
 def priorities(model: Model, texts: Sequence[str], scored_texts: Sequence[str]) -> NDArray[np.float64]:
-    """One number a text: the queue serves the highest first."""
+    """One number a text: the queue serves the highest first. Every dimension has an equal say, however rare."""
+    if not len(texts):
+        return np.zeros(0)
     assessment = model.assess(texts)
     if assessment.low is None or assessment.high is None:
         doubt = assessment.scores * (1 - assessment.scores)
     else:
         doubt = assessment.high - assessment.low
-    scored = set(scored_texts)
-    return np.where([text in scored for text in texts], 0.0, doubt.mean(axis=1, dtype=np.float64))
+    priority = (doubt / doubt.mean(axis=0).clip(min=1e-6)).mean(axis=1, dtype=np.float64)
+    order = np.argsort(-priority, kind="stable")
+    priority[order[_repeats([texts[position] for position in order], scored_texts)]] = 0
+    return priority
 
 
 def out_of_fold(data: TrainingData, options: Options, runtime: Runtime, progress: Progress = silent) -> Scores:
@@ -57,7 +64,10 @@ def suspicion(labels: Scores, out_of_fold: Scores) -> NDArray[np.float64]:
 def learning_curve(
     data: TrainingData, options: Options, runtime: Runtime, progress: Progress = silent
 ) -> dict[str, Any]:
-    """The quick model's cross-validated error with fewer labels, and a forecast for another hundred."""
+    """The quick model's cross-validated error with fewer labels, and a forecast for another hundred.
+
+    The forecast's "gain" is measured from today's number of labels, which the last point falls short of.
+    """
     folds = list(_folds(data.train, CURVE_FOLDS, options.seed))
     points = []
     for stage, share in enumerate(CURVE_SHARES):
@@ -71,6 +81,17 @@ def learning_curve(
     now, later = len(data.train.texts), len(data.train.texts) + FORECAST_LABELS
     gain = _extrapolate(points, now) - _extrapolate(points, later)
     return {"points": points, "forecast": {"labels": later, "mae": _extrapolate(points, later), "gain": gain}}
+
+
+def _repeats(texts: Sequence[str], scored_texts: Sequence[str]) -> NDArray[np.bool_]:
+    """Which texts nearly repeat a scored or an earlier one, as a director's do year after year."""
+    words = HashingVectorizer(binary=True, alternate_sign=False, ngram_range=(2, 2))
+    vectors = words.transform([*scored_texts, *texts])
+    repeats = []
+    for start in range(len(scored_texts), vectors.shape[0], ROWS_COMPARED):
+        likeness = (vectors[start : start + ROWS_COMPARED] @ vectors.T).toarray()
+        repeats.append(np.tril(likeness, start - 1).max(axis=1) >= REPEAT_LIKENESS)
+    return np.concatenate(repeats)
 
 
 def _extrapolate(points: Sequence[dict[str, Any]], labels: int) -> float:

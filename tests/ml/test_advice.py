@@ -94,5 +94,8 @@ def test_model_without_intervals_serves_middling_scores_first():
     assert advice.priorities(assessing([0, 0.5, 1]), ["uno", "dos", "tres"], []).argmax() == 1
 
 
-def test_text_like_a_scored_one_waits():
-    assert advice.priorities(assessing([0, 0], [0.5, 0.5]), ["fue juez", "es notario"], ["fue juez"]).argmax() == 1
+def test_text_like_a_scored_one_or_one_further_up_waits():
+    judge, notary = "fue juez de lo penal en Madrid desde", "es notario de la villa de Bilbao desde"
+    texts = [f"{judge} 1990", f"{notary} 2001", f"{notary} 2002", "dirige un banco"]
+    ranking = advice.priorities(assessing([0] * 4, [0.9, 0.5, 0.6, 0.1]), texts, [f"{judge} 1989"])
+    assert np.argsort(-ranking)[:2].tolist() == [2, 3]
