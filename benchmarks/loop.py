@@ -59,9 +59,7 @@ def explain_on_demand(api: Api) -> None:
 
     rows = api.get("biographies/", params={"status": "scored", "limit": 1000}).json()["results"][::25]
     times = [seconds(lambda row=row: fetch(row["id"])) for row in rows]
-    print(
-        f"{statistics.median(times):6.2f} s  median of {len(times)} explanations by API and worker; longest {max(times):.2f} s"
-    )
+    print(f"{statistics.median(times):6.2f} s  median of {len(times)} explanations by API (most {max(times):.2f})")
 
 
 def peak_memory(install: Install, *words: str) -> None:

@@ -6,10 +6,9 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from boards.sep import Summary
 from labeling.dimensions import Dimension
 from modeling.drawing.charts import Chart, Series
-
-Summary = dict[str, Any]
 
 
 def by_dimension(dimensions: Sequence[Dimension], rows: Sequence[tuple[float, Summary]]) -> list[Series]:

@@ -22,7 +22,7 @@ class SelectionForm(forms.Form):
     gender = forms.ChoiceField(label=_("Gender"), choices=ALL + Gender.choices, required=False)
     source = forms.ChoiceField(
         label=_("Scores"),
-        choices=[("", _("Experts', else the model's")), ("model", _("The model's only"))],
+        choices=[("", _("Labels, else the model's")), ("model", _("The model's only"))],
         required=False,
     )
     periods = forms.CharField(label=_("Periods"), required=False, max_length=200)

@@ -3,16 +3,16 @@
 Reading 65,000 rows takes longer than a page may, so each part stays in memory until its stamp changes.
 """
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max, Sum
+from django.db.models import Count, Max, QuerySet, Sum, TextField
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from labeling.models import Biography, Company, Label, Prediction, Project, Text
+from labeling.models import Biography, Company, Label, Ledger, Prediction, Project, Ruling, Text
 
 SEAT = np.dtype(
     [("text", "i8"), ("company", "i8"), ("year", "i8"), ("director", "i8"), ("gender", "U1"), ("type", "U1")]
@@ -39,12 +39,14 @@ def load(project: Project) -> Panel:
 
 
 def stamps(project: Project) -> tuple[Any, Any, Any]:
-    """They change whenever the corpus, a label or the predictions do. Merges and rulings leave an audit event."""
-    biographies = project.biographies.aggregate(Count("pk"), Max("pk"))
-    last_event = project.events.order_by("pk").values_list("pk", "at").last()
+    """They change whenever the corpus, a final score or the predictions do."""
+    revision = Ledger.objects.filter(project=project).values_list("revision", flat=True).first()
     return (
-        (project.created_at, last_event, *biographies.values()),
-        tuple(Label.objects.aggregate(Count("pk"), Sum("revision")).values()),
+        (project.created_at, revision, project.biographies.count()),
+        (
+            *Label.objects.aggregate(Count("pk"), Sum("revision")).values(),
+            *Ruling.objects.aggregate(Count("pk"), Max("saved_at")).values(),
+        ),
         tuple(Prediction.objects.aggregate(Count("pk"), Max("pk")).values()),
     )
 
@@ -62,20 +64,22 @@ def _seats(project_id: int, stamp: Any) -> tuple[NDArray[Any], dict[int, Company
 
 @lru_cache(maxsize=2)
 def _finals(project_id: int, width: int, *stamp: Any) -> NDArray[np.float64]:
-    return _by_text(
-        Text.objects.filter(project=project_id, label_count__gt=0).values_list("pk", "final").iterator(), width
-    )
+    return _by_text(Text.objects.filter(project=project_id, label_count__gt=0), "pk", "final", width)
 
 
 @lru_cache(maxsize=2)
 def _predictions(project_id: int, width: int, version: int, *stamp: Any) -> NDArray[np.float64]:
-    found = Prediction.objects.filter(text__project=project_id, version=version)
-    return _by_text(found.values_list("text", "scores").iterator(), width)
+    return _by_text(Prediction.objects.filter(text__project=project_id, version=version), "text", "scores", width)
 
 
-def _by_text(rows: Iterable[tuple[int, Sequence[float]]], width: int) -> NDArray[np.float64]:
-    """Rows of text id and scores, sorted by id, and a last one of NaN for texts that are not there."""
-    table = np.array([*((text, *scores) for text, scores in rows), (np.inf, *[np.nan] * width)])
+def _by_text(found: QuerySet[Any], text: str, scores: str, width: int) -> NDArray[np.float64]:
+    """Rows of text id and scores, sorted by id, and a last one of NaN for texts that are not there.
+
+    The scores are read as text and parsed all at once, which is several times as fast as row by row.
+    """
+    rows = found.values_list(text, Cast(scores, TextField()))
+    numbers = np.fromstring("".join(f"{pk},{listed[1:-1]}," for pk, listed in rows) + "inf" + ",nan" * width, sep=",")
+    table = numbers.reshape(-1, width + 1)
     return table[np.argsort(table[:, 0])]
 
 

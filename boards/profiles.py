@@ -93,8 +93,8 @@ def board(member: Membership, company: Company, year: int | None) -> dict[str, A
     seated = desk.biographies(project).filter(company=company, year=year).order_by("director__search", "pk")
     rows = listing.with_scores(member, seated)
     scored = [scores for scores in map(best_scores, rows) if scores]
-    history = sep.market(sep.boards(everything, sep.Selection(company=company.pk)), (), replicates=0)["years"]
-    peers = sep.market(sep.boards(everything, sep.Selection(sector=company.sector)), (), replicates=0)["years"]
+    history = sep.market(sep.boards(everything, sep.Selection(company=company.pk)), (), intervals=False)["years"]
+    peers = sep.market(sep.boards(everything, sep.Selection(sector=company.sector)), (), intervals=False)["years"]
     strongest = np.max(scored, axis=0) if scored else ()
     return {
         "year": year,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ REPLICATES = 1000
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Summary = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -73,35 +75,23 @@ def boards(panel: Panel, selection: Selection) -> Boards:
     )
 
 
-def market(
-    found: Boards, periods: Sequence[Sequence[int]], replicates: int = REPLICATES
-) -> dict[str, list[dict[str, Any]]]:
+def market(found: Boards, periods: Sequence[Sequence[int]], *, intervals: bool = True) -> dict[str, list[Summary]]:
     """The mean over companies, by year and by period. Within a period, a company has the mean of its years."""
     companies, company_of_board = np.unique(found.company, return_inverse=True)
-    # One set of resampled companies serves every year, so that a company is drawn with its whole history.
-    weights = (
-        np.random.default_rng(0).multinomial(len(companies), np.ones(len(companies)) / len(companies), replicates)
-        if len(companies)
-        else None
-    )
 
-    def summary(first: int, last: int) -> dict[str, Any]:
+    def summary(first: int, last: int) -> Summary:
         within = (found.year >= first) & (found.year <= last)
         profiles = _means(found.sep[within], company_of_board[within], len(companies))
         scored = ~np.isnan(profiles[:, 0])
+        counts = ("directors", "by_expert", "by_model", "unscored")
         return {
-            "first": int(first),
-            "last": int(last),
+            "first": first,
+            "last": last,
             "companies": int(scored.sum()),
             "board_size": float(found.directors[within].mean()),
-            **{
-                name: int(getattr(found, name)[within].sum())
-                for name in ("directors", "by_expert", "by_model", "unscored")
-            },
+            **{name: int(getattr(found, name)[within].sum()) for name in counts},
             "sep": profiles[scored].mean(axis=0).tolist() if scored.any() else None,
-            "intervals": _intervals(profiles[scored], weights[:, scored])
-            if weights is not None and replicates and scored.sum() > 1
-            else None,
+            "intervals": _intervals(profiles, scored) if intervals and scored.sum() > 1 else None,
         }
 
     years = np.unique(found.year).tolist()
@@ -133,7 +123,14 @@ def _means(rows: Floats, group_of_row: Integers, groups: int) -> Floats:
     return np.divide(sums, counts, out=np.full(sums.shape, np.nan), where=counts > 0)
 
 
-def _intervals(profiles: Floats, weights: Integers) -> list[list[float]]:
-    """95% percentile intervals, one for each dimension."""
-    drawn = weights[weights.any(axis=1)].astype(float)
-    return np.percentile(drawn @ profiles / drawn.sum(axis=1, keepdims=True), [2.5, 97.5], axis=0).T.tolist()
+def _intervals(profiles: Floats, scored: NDArray[np.bool_]) -> list[list[float]]:
+    """95% percentile intervals, one for each dimension. The last column counts the scored companies drawn."""
+    totals = _resamples(len(profiles)) @ np.column_stack([np.nan_to_num(profiles), scored])
+    totals = totals[totals[:, -1] > 0]
+    return np.percentile(totals[:, :-1] / totals[:, -1:], [2.5, 97.5], axis=0).T.tolist()
+
+
+@lru_cache(maxsize=2)
+def _resamples(companies: int) -> Floats:
+    """How often each resample draws each company. Every year shares them, so a company comes with its whole history."""
+    return np.random.default_rng(0).multinomial(companies, np.full(companies, 1 / companies), REPLICATES).astype(float)

@@ -170,7 +170,7 @@ def describe_selection(project: Project, selection: sep.Selection) -> str:
         selection.gender and Gender(selection.gender).label,
     ]
     parts = [*map(str, kinds), selection.sector, company and company.name]
-    source = _("The model's only") if selection.model_only else _("Experts', else the model's")
+    source = _("The model's only") if selection.model_only else _("Labels, else the model's")
     return _("Directors: %(who)s. Scores: %(source)s.") % {"who": ", ".join(filter(None, parts)), "source": source}
 
 

@@ -47,7 +47,7 @@ def skips(member: Membership) -> QuerySet[Skip]:
 def remainder(member: Membership) -> dict[str, int]:
     """Tells "finished" from "held": what is unscored but would not be served to this person."""
     held = Lease.objects.filter(text__project=member.project, expires_at__gt=timezone.now()).exclude(user=member.user)
-    flagged = member.project.texts.filter(flagged=True, label_count=0)
+    flagged = member.project.texts.filter(flagged=True, final__isnull=True)
     return {"held": held.count(), "skipped": skips(member).count(), "flagged": flagged.count()}
 
 

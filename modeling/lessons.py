@@ -23,6 +23,7 @@ from modeling.models import Run
 POOL = 400  # Random texts, from which those with high scores are explained.
 EXPLAINED_A_DIMENSION = 15
 WORDS_SHOWN, EXAMPLES_SHOWN = 10, 3
+SHRINKAGE = 5
 NOTABLE = 0.03  # A name that moves a score by this much is pointed out.
 GENDER_GAP = 0.05
 EDGES = re.compile(r"^\W+|\W+$")
@@ -77,13 +78,13 @@ def _uses(version: Run, text_id: int, content: str) -> Iterator[Use]:
 
 
 def _influential(uses: Iterable[Use], position: int, gaps: dict[str, list[float]]) -> list[dict[str, Any]]:
-    """By the sum of a word's values, so that a word must be both strong and common."""
+    """By a word's mean value, shrunk so that a single strong use does not outrank many."""
     by_word = defaultdict(list)
     for use in uses:
         by_word[use.word].append(use)
     totals = {word: sum(use.values[position] for use in found) for word, found in by_word.items()}
     rows = []
-    for word in sorted(totals, key=totals.__getitem__, reverse=True)[:WORDS_SHOWN]:
+    for word in sorted(totals, key=lambda word: -totals[word] / (len(by_word[word]) + SHRINKAGE))[:WORDS_SHOWN]:
         strongest = sorted(by_word[word], key=lambda use: -use.values[position])
         gap = gaps[word][position] if word in gaps else 0
         rows.append(

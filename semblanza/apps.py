@@ -5,4 +5,7 @@ class SemblanzaConfig(AppConfig):
     name = "semblanza"
 
     def ready(self) -> None:
-        from semblanza import celery  # noqa: F401
+        from labeling.signals import corpus_changed
+        from semblanza import celery, installation  # noqa: F401
+
+        corpus_changed.connect(installation.update_statistics)

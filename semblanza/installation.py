@@ -3,6 +3,7 @@
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
@@ -25,6 +26,13 @@ def prepare() -> None:
             call_command("migrate", verbosity=0, skip_checks=True)
         if not Project.objects.exists():
             Project.objects.create(slug=DEFAULT_PROJECT, name="Semblanza")
+
+
+def update_statistics(**news: Any) -> None:
+    """Without them SQLite takes an index on the project for a selective one. PostgreSQL keeps its own."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from jobs.models import Job, Queue, Worker
 from jobs.running import Work
 from labeling.models import Invitation, Prediction, Project
 from modeling.models import Explanation, Run
-from semblanza import backups
+from semblanza import backups, installation
 
 HOUR, DAY, MONTH = timedelta(hours=1), timedelta(days=1), timedelta(days=30)
 MODEL_BYTES = 5 * 2**30
@@ -38,6 +38,7 @@ def tidy(work: Work) -> None:
     Worker.objects.filter(seen_at__lt=now - DAY).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     Invitation.objects.filter(expires_at__lt=now).delete()
+    installation.update_statistics()
     _clear_models()
     for project in Project.objects.all():
         _clear_results(project)

@@ -240,7 +240,7 @@ def furnished(transactional_db, project, corpus, manager, expert, colleague, add
     suspects = [[biography.text_id, biography.text.final, [0.123] * 6]]
     curve = {
         "points": [{"labels": 9, "mae": 0.2}, {"labels": 18, "mae": 0.1}],
-        "forecast": {"labels": 118, "mae": 0.08},
+        "forecast": {"labels": 118, "mae": 0.08, "gain": 0.02},
     }
     for name, result in (("recheck", suspects), ("learning-curve", curve)):
         project.analyses.create(name=name, result=result, made_at=timezone.now())

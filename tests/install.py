@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -104,6 +104,9 @@ class Install:
             self.server.communicate(timeout=30)
 
     def processes(self, *words):
-        """The server's descendants whose command has these words."""
-        found = psutil.Process(self.server.pid).children(recursive=True)
-        return [process for process in found if process.status() != "zombie" and set(words) <= set(process.cmdline())]
+        """What the server started with these words in its command, and their own children."""
+        found = []
+        for child in psutil.Process(self.server.pid).children():
+            with suppress(psutil.Error):
+                found += [child, *child.children(recursive=True)] if set(words) <= set(child.cmdline()) else []
+        return found

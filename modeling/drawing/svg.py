@@ -5,9 +5,9 @@ import io
 import math
 import unicodedata
 from collections.abc import Iterable, Sequence
+from html import escape
 from urllib.parse import quote
 
-from django.utils.html import conditional_escape, format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from labeling.exports.formulas import guard
@@ -17,15 +17,13 @@ Point = tuple[float, float]
 
 def tag(name: str, *children: object, **attributes: object) -> SafeString:
     """`class_` is written as class and `text_anchor` as text-anchor. Text is escaped."""
-    pairs = (
-        (key.rstrip("_").replace("_", "-"), f"{value:.1f}" if isinstance(value, float) else value)
+    written = "".join(
+        f' {key.rstrip("_").replace("_", "-")}="{round(value, 1) if isinstance(value, float) else escape(str(value))}"'
         for key, value in attributes.items()
         if value is not None
     )
-    inner = SafeString(
-        "".join(conditional_escape(str(child) if not isinstance(child, str) else child) for child in children)
-    )
-    return format_html("<{0}{1}>{2}</{0}>", name, format_html_join("", ' {}="{}"', pairs), inner)
+    inner = "".join(child if isinstance(child, SafeString) else escape(str(child)) for child in children)
+    return SafeString(f"<{name}{written}>{inner}</{name}>")
 
 
 def points(corners: Iterable[Point]) -> str:

@@ -44,7 +44,9 @@ def learning_curve_page(request: HttpRequest, member: Membership) -> HttpRespons
         return redirect("learning-curve", member.project.slug)
     context = state_of(question)
     if answer := context["answer"]:
-        context |= {"chart": figures.learning_curve(answer.result), "now": answer.result["points"][-1]}
+        forecast = answer.result["forecast"]
+        now = {"labels": forecast["labels"] - 100, "mae": forecast["mae"] + forecast["gain"]}
+        context |= {"chart": figures.learning_curve(answer.result), "now": now}
     return render(request, "modeling/learning_curve.html", context)
 
 

@@ -66,7 +66,8 @@ def expert_saving(install, name):
 
 def kill(install, *words):
     for process in wait_for(lambda: install.processes(*words)):
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def start_training(api):
@@ -126,7 +127,7 @@ def test_full_disk_refuses_saves_and_loses_none(laptop):
 def test_worker_out_of_memory_ends_its_job_one_way_or_the_other(laptop):
     api, before = laptop.manager, version_count(laptop.manager)
     job = start_training(api)
-    [worker] = laptop.processes("worker", "training")
+    worker = laptop.processes("worker", "training")[0]
     worker.rlimit(resource.RLIMIT_DATA, (2**26, 2**26))
     ended = api.finished(job)
     with suppress(psutil.NoSuchProcess):
@@ -167,3 +168,15 @@ def test_redis_restarted_empty_and_postgresql_restarted(new_install):
             postgres.start()
         assert api.finished(job)["state"] == "done"
         assert (version_count(api), len(explanation(api, 1))) == (1, 6)
+
+
+def test_worker_killed_during_an_import_imports_everything_once(laptop):
+    api, before = laptop.manager, laptop.manager.get("queue/").json()["texts"]
+    with write_corpus(laptop.folder / "more.csv", 0, 6000, seed=1).open("rb") as file:
+        job = api.post("imports/", files={"file": file}).json()["job"]["id"]
+    wait_for(lambda: api.get(f"jobs/{job}/").json()["state"] == "running", every=0.005)
+    kill(laptop, "worker", "short")
+    assert api.get(f"jobs/{job}/").json()["state"] == "running"
+    assert api.get("queue/").json()["texts"] in (before, before + 6000)
+    assert api.finished(job)["state"] == "done"
+    assert api.get("queue/").json()["texts"] == before + 6000

@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -24,7 +25,8 @@ class Command(ProjectCommand):
 
     def run(self, project: Project, options: dict[str, Any]) -> dict[str, Any]:
         supervisor.end_with_parent()
-        connections.close_all()  # The server forks.
+        connections.close_all()
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Its small products gain nothing from threads that workers need.
         Granian(
             "semblanza.wsgi:application",
             address=options["host"],
