@@ -34,7 +34,7 @@ def one_line(cell: str) -> str:
 
 def _repair_once(text: str) -> str:
     if any(map(text.__contains__, SIGNS_OF_MOJIBAKE)):
-        import ftfy  # Slow to import, and seldom needed.
+        import ftfy  # Slow to import, and the web process seldom needs it.
 
         text = ftfy.fix_encoding(text)
     if not text.replace("\n", "").isprintable() or "_x000D_" in text:

@@ -36,7 +36,7 @@ STAND_INS = {"date": "year", "text_part": "text"}  # Used only when the column i
 
 
 def choices(dimensions: Sequence[Dimension]) -> dict[str, str]:
-    scores = {SCORE + row.key: f"{row.key} ({row.shown_name})" for row in dimensions}
+    scores = {SCORE + row.key: row.key for row in dimensions}
     return {role: str(title) for role, title in ROLES.items()} | scores
 
 

@@ -20,17 +20,18 @@ Row = dict[str, Any]
 
 
 def remember(plan: "Plan", source: Import, revised_labels: Sequence[int]) -> None:
-    """Call it before the changes. A text or a director that may be left with no biography is copied whole."""
+    """Call it before the changes. A text, director or company that may be left with no biography is copied whole."""
     before = _rows(Biography, (row.pk for row in plan.corrected))
     texts = _rows(Text, (old.pk for old, _new in plan.reworded()))
-    directors = _rows(Director, _replaced_directors(plan))
+    directors, firms = _rows(Director, _replaced(plan, "director")), _rows(Company, _replaced(plan, "company"))
     marks = defaultdict(list)
     for label in _rows(Label, (mark.pk for pk in texts for mark in plan.scores.stored[pk].values())).values():
         marks[label["text_id"]].append(label)
     biographies = []
     for pk, row in before.items():
         related = {"text": texts.get(row["text_id"]), "labels": marks[row["text_id"]]}
-        biographies.append((pk, {"row": row, "director": directors.get(row["director_id"]), **related}))
+        named = {"director": directors.get(row["director_id"]), "company": firms.get(row["company_id"])}
+        biographies.append((pk, {"row": row, **named, **related}))
     companies = [
         (firm.pk, {name: getattr(old, name) for name in FIRM_FIELDS if getattr(old, name) != getattr(firm, name)})
         for firm, old in plan.companies.before.items()
@@ -42,7 +43,9 @@ def remember(plan: "Plan", source: Import, revised_labels: Sequence[int]) -> Non
 
 
 def remove_replaced(plan: "Plan") -> None:
-    remove_unused([old.pk for old, _new in plan.reworded()], list(_replaced_directors(plan)))
+    remove_unused([old.pk for old, _new in plan.reworded()], list(_replaced(plan, "director")))
+    for ids in bulk.chunks(list(_replaced(plan, "company"))):  # One with a tax id is more than a slip of the pen.
+        Company.objects.filter(pk__in=ids, biographies=None, nif="").delete()
 
 
 def remove_unused(text_ids: Sequence[int], director_ids: Sequence[int]) -> None:
@@ -73,6 +76,8 @@ def restore_biography(project: Project, biography: Biography, before: Row, *, ke
         row["text_id"] = stored.pk
     if director := before["director"]:
         Director.objects.get_or_create(pk=director["id"], defaults=director)
+    if (company := before["company"]) and not company["nif"]:
+        Company.objects.get_or_create(pk=company["id"], defaults=company)
     # A director or a company that has been merged away since is not brought back.
     for field, spelling, model in (("director_id", "spelling", Director), ("company_id", "company_spelling", Company)):
         if row[field] and not model.objects.filter(pk=row[field]).exists():
@@ -80,8 +85,8 @@ def restore_biography(project: Project, biography: Biography, before: Row, *, ke
     Biography.objects.filter(pk=biography.pk).update(**row)
 
 
-def _replaced_directors(plan: "Plan") -> set[int]:
-    changed = ((old.director, new.director) for new, (old, _entry) in plan.corrected.items())
+def _replaced(plan: "Plan", field: str) -> set[int]:
+    changed = ((getattr(old, field), getattr(new, field)) for new, (old, _entry) in plan.corrected.items())
     return {old.pk for old, new in changed if old and old is not new}
 
 

@@ -34,7 +34,9 @@ def _fit(sample: str, separator: str) -> tuple[int, bool, int]:
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes four bytes a letter.
+    lines = io.TextIOWrapper(
+        io.BytesIO(text.encode(errors="ignore")), "utf-8", newline=""
+    )  # StringIO takes four bytes a letter.
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -44,6 +44,7 @@ def match(rows: Sequence[Record], stored: Sequence[Record]) -> dict[Record, Reco
     pair(lambda row: row.text, _agrees)
     pair(lambda row: row.director and (row.director, row.company, row.year), _rewrites)
     pair(lambda row: (row.text, row.company, row.year), _respells)
+    pair(_in_any_order)
     return found
 
 
@@ -53,6 +54,15 @@ def is_revision(first: Wording, second: Wording) -> bool:
 
 def _whole(row: Record) -> Hashable:
     return row.text, row.director, row.company, row.year
+
+
+def _in_any_order(row: Record) -> Hashable:
+    """The same for a row whose name, company and text were in each other's columns."""
+    return (
+        row.year,
+        row.reference,
+        *sorted([*map(wordings.digest, (row.spelling, row.company_spelling)), row.text.digest]),
+    )
 
 
 def _agree_on(row: Record, old: Record, *fields: str) -> bool:

@@ -4,7 +4,7 @@ import re
 import zipfile
 from pathlib import Path
 
-import charset_normalizer
+import ftfy
 from django.utils.translation import gettext as _
 
 from jobs.errors import Refusal
@@ -15,7 +15,6 @@ from labeling.intake.grids import Table
 from labeling.intake.limits import MAX_CELLS, check_file_size, check_unpacked_size, too_demanding
 from labeling.intake.values import text_within_limit
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MISREAD_ACCENT = re.compile("[‡Ž‚¢£¤](?<=[a-z].)[a-z]")
 JSON_START = re.compile(r'\s*(?:(?:```|//).*\s*)?(\{\s*["}]|\[\s*[\[{\]"])')
@@ -61,13 +60,16 @@ def texts_of(table: Table, *labels: str) -> list[str]:
 
 
 def _read_text(path: Path) -> Table:
-    decoded = charset_normalizer.from_path(path, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if decoded is None:
-        raise Refusal(_("This is not a file of text, a workbook or a PDF. Save it as XLSX, or as CSV in UTF-8."))
-    text = str(decoded).lstrip("\ufeff")
-    if decoded.encoding == "cp1252" and MISREAD_ACCENT.search(text):
+    not_text = _("This is not a file of text, a workbook or a PDF. Save it as XLSX, or as CSV in UTF-8.")
+    try:
+        text, encoding = ftfy.guess_bytes(path.read_bytes())
+    except UnicodeDecodeError:
+        raise Refusal(not_text) from None
+    if text.count("\0", 0, 2000) > 1:
+        raise Refusal(not_text)
+    if "1252" in encoding and MISREAD_ACCENT.search(text):
         raise Refusal(_("The file is in an old Macintosh or MS-DOS encoding. Save it as XLSX, or as CSV in UTF-8."))
-    del decoded
+    text = text.lstrip("\ufeff")
     return records.read(text) if JSON_START.match(text) else delimited.read(text)
 
 

@@ -20,7 +20,7 @@ class Outcome(models.TextChoices):
     EMPTY = "empty", gettext_lazy("No biography")
     UPDATED = "updated", gettext_lazy("Updated")
     PRESENT = "present", gettext_lazy("Already there")
-    ADDED = "added", gettext_lazy("Added")
+    ADDED = "added", gettext_lazy("New")
 
 
 class Place(NamedTuple):
@@ -33,7 +33,7 @@ class Place(NamedTuple):
 class Report:
     counts: Counter[str] = field(default_factory=Counter)
     notes: list[dict[str, Any]] = field(default_factory=list)
-    runs: dict[tuple[str, str], list[list[int]]] = field(default_factory=dict)
+    runs: dict[tuple[str, str, bool], list[list[int]]] = field(default_factory=dict)
     tables: list[dict[str, Any]] = field(default_factory=list)  # The columns and first rows of each.
     documents: list[dict[str, Any]] = field(default_factory=list)  # What each CNMV report gave.
     extracts: list[dict[str, Any]] = field(default_factory=list)  # The first profiles in them.
@@ -49,7 +49,7 @@ class Report:
         """For rows that need no explanation. They are listed as runs: 2-40, 44."""
         self.counts[outcome] += 1
         number = place.row or place.page or 0
-        runs = self.runs.setdefault((outcome, place.file), [])
+        runs = self.runs.setdefault((outcome, place.file, bool(place.page)), [])
         if runs and 0 <= number - runs[-1][1] <= 1:
             runs[-1][1] = number
         else:
@@ -62,7 +62,10 @@ class Report:
     def details(self) -> dict[str, Any]:
         order = Outcome.values
         notes = sorted(self.notes, key=lambda note: (order.index(note["outcome"]), note["file"], note["row"] or 0))
-        rows = [{"outcome": key[0], "file": key[1], "rows": _spans(runs)} for key, runs in self.runs.items()]
+        rows = [
+            {"outcome": outcome, "file": file, "paged": paged, "rows": _spans(runs)}
+            for (outcome, file, paged), runs in self.runs.items()
+        ]
         found = {"notes": notes, "rows": rows[:MAX_NOTES], "tables": self.tables, "documents": self.documents}
         return found | {"extracts": self.extracts, "sheets": self.sheets, "blocked": self.blocked}
 

@@ -19,9 +19,10 @@ def extract(path: str, most_pages: int, pictures: str) -> dict[str, Any]:
     if len(document) > most_pages:
         return found
     # PDFium reads a hundred pages in the time that pdfplumber takes to place the words of one.
-    texts = [markers.squeezed(page.get_textpage().get_text_bounded()) for page in document]
+    lines = [list(map(markers.squeezed, page.get_textpage().get_text_bounded().splitlines())) for page in document]
+    texts = ["".join(page) for page in lines]
     found["is_scan"] = sum(len(text) >= LEAST_LETTERS_A_PAGE for text in texts) < len(texts) / 2
-    sections = _section_pages(texts)
+    sections = _section_pages(lines)
     cover = next((index for index, text in enumerate(texts) if markers.COVER.search(text)), 0)
     # The pages on either side show what is only a running head or foot.
     wanted = {cover, cover + 1} | {index + step for index in sections for step in (-1, 0, 1)}
@@ -35,24 +36,29 @@ def extract(path: str, most_pages: int, pictures: str) -> dict[str, Any]:
     return found
 
 
-def _section_pages(texts: list[str]) -> set[int]:
+def _section_pages(lines: list[list[str]]) -> set[int]:
+    """From each title to the next total, or to a title of another kind."""
     found: set[int] = set()
-    for start, text in enumerate(texts):
-        is_announced = "perfil" in "".join(texts[start : start + 2]) or "externosindependientes" in text
-        if is_announced and (title := markers.TITLE.search(text)):
-            rest = [text[title.end() :], *texts[start + 1 : start + LONGEST_SECTION]]
-            ends = (step for step, later in enumerate(rest) if _ends_the_profiles(later))
-            found.update(range(start, start + next(ends, len(rest) - 1) + 1))
+    for start, page in enumerate(lines):
+        for position, line in enumerate(page):
+            if title := markers.TITLE.fullmatch(line):
+                rest = [page[position:], *lines[start + 1 : start + LONGEST_SECTION]]
+                ends = (step for step, later in enumerate(rest) if any(_ends(title[1], line) for line in later))
+                found.update(range(start, start + next(ends, len(rest) - 1) + 1))
     return found
 
 
-def _ends_the_profiles(text: str) -> bool:
-    return "totaldeconsejerosindependientes" in text or "totaldeotrosconsejeros" in text
+def _ends(title: str, line: str) -> bool:
+    other = markers.TITLE.fullmatch(line)
+    return bool(other[1] != title if other else markers.TOTAL.match(line))
 
 
 def _content(page: pdfplumber.page.Page) -> dict[str, Any]:
     # Some producers print a letter twice over to make it bold.
     letters = {(letter["text"], round(letter["x0"]), round(letter["top"])): letter for letter in page.chars}
+    for letter in letters.values():
+        if letter["text"].startswith("(cid:"):  # A glyph of no known letter. In the standard fonts, 127 is a bullet.
+            letter["text"] = "•" if letter["text"] == "(cid:127)" else "\ufffd"
     words = pdfplumber.utils.extract_words(list(letters.values()), x_tolerance_ratio=0.15, y_tolerance=2)
     found = {
         "number": page.page_number,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
 
-from labeling.intake.cnmv.lines import Line, Word, into_lines, name_in
+from labeling.intake.cnmv.lines import Line, Page, Word, into_lines, name_in
 from labeling.intake.cnmv.markers import squeezed
 
 HEADER_WORDS = {
@@ -21,11 +21,12 @@ COMPANY = re.compile(r"\b(?:S\.? ?[AL]|B\.?V|LTD|LIMITED|SOCIEDAD|FUNDACIÓN)\b"
 LEAST_GUTTER = 5  # Points. A space between words is about half that.
 
 
-@dataclass
+@dataclass(eq=False)
 class Row:
     name: list[Line] = field(default_factory=list)
     profile: list[Line] = field(default_factory=list)
     is_doubtful: bool = False  # Only uneven spacing told it from its neighbours.
+    page: Page | None = None
 
 
 def rows(lines: Sequence[Line], *, needs_header: bool) -> list[Row]:
@@ -41,7 +42,13 @@ def rows(lines: Sequence[Line], *, needs_header: bool) -> list[Row]:
         bands += _bands(page_lines, bounds[0], bounds[-1])
     leading = min((b.top - a.bottom for band in bands for a, b in pairwise(band.profile)), default=0)
     at_top = _names_are_at_the_top(bands, leading)
-    return _joined([row for band in bands for row in _divided(band, leading, at_top)])
+    for before, band, after in zip(bands, bands[1:], bands[2:], strict=False) if not at_top else ():
+        # A row that begins at the foot of a page may have its name, set in the middle, on the next.
+        if not band.name and after.name and before.page is band.page is not after.page:
+            band.name, after.name = after.name, []
+    is_ruled = len(bands) > len({band.page for band in bands})
+    whole = [band for band in bands if is_ruled and len(_names(band)) == 1]
+    return _joined([row for band in bands for row in ([band] if band in whole else _divided(band, leading, at_top))])
 
 
 def _without_headers(lines: Sequence[Line]) -> tuple[list[Line], Word | None]:
@@ -102,7 +109,7 @@ def _bands(lines: Sequence[Line], name_end: float, profile_start: float) -> list
     for _band, together in groupby(by_height, lambda word: bisect(rules, (word.top + word.bottom) / 2)):
         band = list(together)
         name = into_lines(page, [word for word in band if word.left < name_end - 1])
-        found.append(Row(name, into_lines(page, [word for word in band if word.left >= profile_start - 1])))
+        found.append(Row(name, into_lines(page, [word for word in band if word.left >= profile_start - 1]), page=page))
     return found
 
 
@@ -117,7 +124,11 @@ def _names(band: Row) -> list[list[Line]]:
 
 def _names_are_at_the_top(bands: Sequence[Row], leading: float) -> bool:
     """If they are, each is level with a line that has extra space above it; or no line has any."""
-    spaced, first = [], next((band for band in bands if band.name and band.profile), None)
+    # The first band of a later page may open with the end of another row.
+    opening = [*bands[:1], *(band for before, band in pairwise(bands) if band.page is before.page)]
+    if any(band.name[0].top > band.profile[0].middle for band in opening if band.name and band.profile):
+        return False
+    spaced = []
     for band in bands:
         gaps = {line: line.top - before.bottom > leading + 1 for before, line in pairwise(band.profile)}
         for name in _names(band):
@@ -125,7 +136,7 @@ def _names_are_at_the_top(bands: Sequence[Row], leading: float) -> bool:
             if not level and band.profile:
                 return False
             spaced += [gaps[line] or not any(gaps.values()) for line in level if line in gaps]
-    return all(spaced) and (not first or first.name[0].top < first.profile[0].middle)
+    return all(spaced)
 
 
 def _divided(band: Row, leading: float, at_top: bool) -> Iterator[Row]:
@@ -139,7 +150,7 @@ def _divided(band: Row, leading: float, at_top: bool) -> Iterator[Row]:
     else:
         gaps = [(line.top - before.bottom, line.top) for before, line in pairwise(band.profile)]
         between = [
-            max((gap for gap in gaps if above[0].middle < gap[1] < below[-1].middle), default=(0, below[0].top))
+            max((gap for gap in gaps if above[-1].middle < gap[1] < below[-1].middle), default=(0, below[0].top))
             for above, below in pairwise(people)
         ]
         least = 0.9 * median([size for size, _top in between] or [leading + 4])

@@ -72,6 +72,15 @@ def test_corrected_file_updates_and_undo_puts_it_back(take, project):
     assert (project.texts.count(), project.directors.count()) == (3, 3)
 
 
+def test_mending_swapped_fields_replaces_the_entry(take, project):
+    take([ANA | {"name": ANA["company"], "company": ANA["name"]}])
+    before = corpus(project)
+    mended = take([ANA])
+    assert [rows.get().name for rows in (project.directors, project.companies)] == [ANA["name"], ANA["company"]]
+    undo(mended)
+    assert corpus(project) == before
+
+
 def test_file_never_replaces_an_experts_label_or_the_text_that_they_scored(take, project, expert):
     take([ANA, LUIS])
     for text in project.texts.all():
