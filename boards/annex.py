@@ -19,6 +19,7 @@ from modeling import explanations, versions
 from modeling.drawing.force_plot import Explained
 
 MOST_TEXTS = 200
+ASKED_AT_ONCE = 8  # More would keep the experts at the desk waiting for their own force plots.
 WORTH_READING = 0.3  # A dimension that scores this much gets the text highlighted for it.
 STYLESHEETS = [
     "semblanza/fonts.css",
@@ -48,8 +49,10 @@ def download(member: Membership, query: QueryDict) -> HttpResponse:
         raise Refusal(
             _("An annex holds from 1 to %(most)s different texts. Choose other filters.") % {"most": MOST_TEXTS}
         )
-    shaps = {text_id: shap for text_id in text_ids if (shap := explanations.get_or_request(version, text_id))}
-    if len(shaps) < len(text_ids):
+    shaps = dict(version.explanations.filter(text__in=text_ids).values_list("text", "shap"))
+    if missing := [text_id for text_id in text_ids if text_id not in shaps]:
+        for text_id in missing[:ASKED_AT_ONCE]:
+            explanations.get_or_request(version, text_id)
         raise Unexplained(len(shaps), len(text_ids))
 
     entries, trained_on = [], versions.trained_on(version)

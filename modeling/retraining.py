@@ -29,7 +29,7 @@ def news_since_last_run(project: Project) -> int:
 
 @kinds.job(_("Considering a retraining"), Queue.TRAINING, delay=0.5)
 def consider(work: Work) -> None:
-    """The quick model keeps the loop turning, and the full one follows when nothing else is waiting."""
+    """The quick model keeps the loop turning, and the thorough one follows."""
     project = project_of(work)
     if Job.objects.open().filter(kind=training.train.name, project_id=project.pk).exists():
         return
@@ -38,5 +38,14 @@ def consider(work: Work) -> None:
     newest = versions.versions(project).first()
     if newest and newest.digest == dataset.digest(dataset.take(project, reviewed_samples=True)):
         return
-    for quick in (True, False):
-        training.start(project, training.options_for(quick=quick))
+    training.start(project, training.options_for(quick=True))
+    refine.ensure(project.pk)
+
+
+@kinds.job(_("Considering a retraining"), Queue.TRAINING)
+def refine(work: Work) -> None:
+    """A job of its own, so that the thorough training queues behind the quick model's first suggestions."""
+    project = project_of(work)
+    last = project.runs.select_related("job").order_by("pk").last()
+    if last and last.options["quick"] and (last.number or (last.job and last.job.is_open)):
+        training.start(project, training.options_for())

@@ -99,8 +99,8 @@ def test_it_retrains_by_itself_after_the_set_number_of_labels(project, version, 
         labels.save(expert, queue.lease_next(expert), [1] * 6, None, assisted=False)
         work()
         counts.append(versions.versions(project).count())
-    assert counts[:2] == [1, 1]
-    assert versions.versions(project).first().labels == 21
+    assert counts == [1, 1, 3]
+    assert [(run.labels, run.options["quick"]) for run in versions.versions(project)[:2]] == [(21, False), (21, True)]
 
 
 def test_cancelled_training_leaves_no_version(project, corpus):

@@ -97,6 +97,7 @@ def test_blind_item_leaks_to_its_expert_by_no_page_export_or_search(
     """The item gets scores that nothing else has. A manager holds it, since a manager can open everything."""
     biography = project.biographies.get(pk=furnished["biography"])
     text, marks = biography.text, ("0.987", "0.99", "0.876", "0.88")
+    Prediction.objects.update(scores=[0.5] * 6, interval=None)
     Prediction.objects.filter(text=text).update(scores=[0.987] * 6)
     shap = Explanation.objects.get(text=text).shap
     Explanation.objects.filter(text=text).update(shap=shap | {"base": [0.987] * 6})
@@ -110,7 +111,6 @@ def test_blind_item_leaks_to_its_expert_by_no_page_export_or_search(
     client, by_score = browse(manager), address("api-biographies", furnished) + "?dimension=F&low=0.87&high=0.88"
     furnished["release"] = api(manager).post(address("api-releases", furnished), {"name": "Marked"}).json()["id"]
     work()
-    Prediction.objects.exclude(text=text).update(scores=[0.5] * 6)
     Explanation.objects.exclude(text=text).delete()
 
     def leaks(reader):
@@ -162,5 +162,5 @@ def test_number_of_queries_does_not_grow_with_the_project(furnished, browse, man
         name = seat.director.name if number % 2 else None
         added = add_biography(name=name, company=seat.company, year=2020, scored={expert: [9] * 6, colleague: [0] * 6})
         Prediction.objects.create(text=added.text, version=1, scores=[0.5] * 6)
-    # The annex asks for each text's explanation in turn, up to its limit of texts.
+    # The annex is now waiting for explanations, and asks for a few of them.
     assert {name for name, count in counts().items() if count > before[name]} <= {"annex", "api-annex"}
