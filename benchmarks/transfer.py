@@ -20,7 +20,8 @@ from benchmarks.timing import seconds, spread
 from tests.install import Api, wait_for
 
 BIOGRAPHIES, REPEATS = 6564, 3
-POLL = 0.03
+POLL = 0.04
+STEPS = ["Import", "Export of a label each", "Alias search", "The file again with scores"]
 
 
 def new_project(api: Api, slug: str) -> Api:
@@ -32,11 +33,16 @@ def new_project(api: Api, slug: str) -> Api:
 
 
 def our_import(api: Api, corpus: Path) -> None:
-    """From the upload until a client sees the job done."""
+    """From the upload until a client sees that the rows are in."""
     with corpus.open("rb") as file:
-        job = api.post("imports/", files={"file": file}).json()["job"]["id"]
-    wait_for(lambda: api.get(f"jobs/{job}/").json()["state"] not in ("queued", "running"), every=POLL)
-    assert api.get(f"jobs/{job}/").json()["state"] == "done"
+        address = f"imports/{api.post('imports/', files={'file': file}).json()['id']}/"
+
+    def is_done() -> bool:
+        source = api.get(address).json()
+        assert not source["job"]["error"], source["job"]["error"]
+        return source["state"] == "done"
+
+    wait_for(is_done, every=POLL)
 
 
 def our_aliases(api: Api) -> None:
@@ -56,16 +62,15 @@ def export(api: Api, address: str, rows: int) -> float:
     return took
 
 
-def ours(api: Api, corpus: Path, rows: int) -> list[float]:
-    return [
-        seconds(partial(our_import, api, corpus)),
-        export(api, "exports/labels.csv", rows),
-        seconds(partial(our_aliases, api)),
-    ]
+def ours(api: Api, texts: Path, scored: Path, rows: int) -> list[float]:
+    imported = seconds(partial(our_import, api, texts))
+    searched = seconds(partial(our_aliases, api))
+    rescored = seconds(partial(our_import, api, scored))
+    return [imported, export(api, "exports/labels.csv", rows), searched, rescored]
 
 
 def theirs(api: Api, corpus: Path) -> list[float]:
-    """It keeps the scores as plain columns and makes no annotations of them, which is less work."""
+    """Its export has no annotations in it, which is less work than ours."""
     project = peers.label_studio_project(api, synthetic.KEYS)
     return [
         seconds(partial(their_import, api, project, corpus)),
@@ -94,25 +99,26 @@ def main() -> None:
     parser.add_argument("--label-studio", type=Path, required=True)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, peers.semblanza(Path(name) / "ours") as (_install, api):
-        small, large, unscored = (
-            synthetic.write(arguments.corpus, Path(name) / f"{seed}.csv", rows, scored=scored, seed=seed)
-            for seed, (rows, scored) in enumerate([(BIOGRAPHIES,) * 2, (10 * BIOGRAPHIES,) * 2, (1000, 0)])
-        )
+
+        def corpus(rows: int, scored: int, seed: int = 0) -> Path:
+            return synthetic.write(arguments.corpus, Path(name) / f"{rows}-{scored}.csv", rows, scored, seed=seed)
+
+        small, large = ([corpus(rows, 0), corpus(rows, rows)] for rows in (BIOGRAPHIES, 10 * BIOGRAPHIES))
         with peers.label_studio(arguments.label_studio, Path(name) / "theirs") as peer:
             turns = [
-                (ours(new_project(api, f"small-{turn}"), small, BIOGRAPHIES), theirs(peer, small))
+                (ours(new_project(api, f"small-{turn}"), small[0], small[1], BIOGRAPHIES), theirs(peer, small[0]))
                 for turn in range(REPEATS)
             ]
         our_times, their_times = (medians(list(runs)) for runs in zip(*turns, strict=True))
-        print(f"{BIOGRAPHIES:,} scored biographies, median of {REPEATS}:")
-        for title, mine, other in zip(("Import", "Export"), our_times, their_times, strict=False):
+        print(f"{BIOGRAPHIES:,} biographies, median of {REPEATS}:")
+        for title, mine, other in zip(STEPS, our_times, their_times, strict=False):
             print(f"{title}: Semblanza {mine:.2f} s, Label Studio {other:.2f} s ({other / mine:.1f} times as long)")
-        print(f"{10 * BIOGRAPHIES:,} scored biographies:")
-        grown = ours(new_project(api, "large"), large, 10 * BIOGRAPHIES)
-        for title, before, after in zip(("Import", "Export", "Alias search"), our_times, grown, strict=True):
+        print(f"{10 * BIOGRAPHIES:,} biographies:")
+        grown = ours(new_project(api, "large"), large[0], large[1], 10 * BIOGRAPHIES)
+        for title, before, after in zip(STEPS, our_times, grown, strict=True):
             print(f"{title}: {after:.2f} s, {after / before:.1f} times the {before:.2f} s for a tenth")
-        our_import(api, unscored)
-        times = saves_during(partial(our_import, api, large), our_round(api))
+        our_import(api, corpus(1000, 0, seed=1))
+        times = saves_during(partial(our_import, api, large[0]), our_round(api))
         print(f"{len(times)} saves during such an import: {spread(times)}, longest {max(times):.2f} s")
 
 

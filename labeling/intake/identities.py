@@ -91,7 +91,7 @@ class Companies:
 
     def _name(self, firm: Firm, entry: Entry) -> None:
         """A company goes by its latest name, and is found by all of them."""
-        if self._key(entry.company) != self._key(firm.name):
+        if entry.company != firm.name and self._key(entry.company) != self._key(firm.name):
             self._set(firm, "search", searching.words(f"{firm.search} {entry.company}"))
             is_latest = (entry.year or 0) > self._last_year[firm] or not entry.text
             if entry.nif and (is_latest or firm.name == firm.nif):

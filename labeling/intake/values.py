@@ -48,7 +48,7 @@ def line(cell: str, longest: int = 300) -> str:
 
 
 def text_within_limit(parts: Sequence[str]) -> str:
-    text = "\n".join(part for part in parts if not is_blank(part))
+    text = "\n".join([part for part in parts if not is_blank(part)])
     if len(text) > MAX_TEXT_LENGTH:
         raise Refusal(
             _("The biography has %(length)s characters, and the limit is %(most)s.")

@@ -9,9 +9,11 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import Model
+from django.db.transaction import atomic
 from django.utils import timezone
 
 from labeling import labels, people, searching, signals
+from labeling.dimensions import TOP
 from labeling.intake import bulk, corrections, grouping, snapshot, wordings
 from labeling.intake.entries import Entry
 from labeling.intake.planning import Plan
@@ -21,6 +23,7 @@ from labeling.models import Biography, Company, Director, Import, Label, PastLab
 BIOGRAPHY_FIELDS = ["text", "director", "company", *PLAIN_FIELDS]
 ORIGIN_FIELDS = ["source_file", "source_row", "source_page", "original"]
 STANDING_FIELDS = ["label_count", "disputed", "final"]
+FINAL_OF_ONE = [json.dumps(score) for score in labels.final_score([range(TOP + 1)]) or []]
 
 
 class Stale(Exception):
@@ -31,22 +34,23 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
     """Saves `source` too, with the journal that an undo needs."""
     project, changed = plan.project, [*plan.added, *plan.corrected]
     rescored = sorted({text.pk for text, _name in plan.scores.planned if text.pk})
-    companies = _numbered(Company, plan.new_companies())
-    directors = _numbered(Director, (row.director for row in changed))
-    texts = _numbered(Text, (row.text for row in changed))
-    _numbered(Biography, plan.added)
     revisions = {key: mark for key, mark in plan.scores.planned.items() if mark.pk}
     new_marks = {key: mark for key, mark in plan.scores.planned.items() if not mark.pk}
-    _numbered(Label, new_marks.values())
+    with atomic():
+        companies = _numbered(Company, plan.new_companies())
+        directors = _numbered(Director, [row.director for row in changed])
+        texts = _numbered(Text, [row.text for row in changed])
+        _numbered(Biography, plan.added)
+        _numbered(Label, new_marks.values())
 
-    tenths = defaultdict[int, tuple[tuple[int, ...], ...]](tuple)
+    tenths = defaultdict(list)
     for (text, _name), mark in new_marks.items():
-        tenths[text.pk] += (mark.tenths,)
-    standing, as_json, as_time = cache(_standing), cache(json.dumps), cache(connection.ops.adapt_datetimefield_value)
+        tenths[text.pk].append(mark.tenths)
+    as_time = cache(connection.ops.adapt_datetimefield_value)
     text_fields = ["id", "digest", "split", "group", "generic", "search", "content", "draw", "lot", *STANDING_FIELDS]
     text_rows = [
         (row.pk, row.digest, row.split, row.group, row.generic, row.search, row.content)
-        + (wordings.draw_and_lot(row) + standing(tenths[row.pk], None))
+        + (wordings.draw_and_lot(row) + _standing(tenths[row.pk]))
         for row in texts
     ]
     director_rows = [(row.pk, row.name, row.split, searching.words(f"{row.key} {row.name}")) for row in directors]
@@ -54,7 +58,7 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
     now = timezone.now()
     label_rows = defaultdict(list)
     for (text, name), mark in new_marks.items():
-        label_rows[name].append((mark.pk, text.pk, as_json(mark.tenths), mark.assisted, as_time(mark.saved_at or now)))
+        label_rows[name].append((mark.pk, text.pk, str([*mark.tenths]), mark.assisted, as_time(mark.saved_at or now)))
     source.journal = {
         "labels": [mark.pk for mark in new_marks.values()],
         "companies": [firm.pk for firm in companies],
@@ -108,7 +112,11 @@ def _details(firm: snapshot.Firm) -> list[str]:
     return [getattr(firm, name) for name in FIRM_FIELDS]
 
 
-def _standing(tenths: Sequence[Sequence[int]], ruling: Sequence[int] | None) -> tuple[Any, ...]:
+def _standing(tenths: Sequence[Sequence[int]], ruling: Sequence[int] | None = None) -> tuple[Any, ...]:
+    if len(tenths) == 1 and not ruling:  # The usual case, and a tenth of an import's time if worked out for each text.
+        return 1, False, f"[{', '.join(map(FINAL_OF_ONE.__getitem__, tenths[0]))}]"
+    if not tenths:
+        return 0, False, None
     fields = labels.standing(tenths, ruling)
     return fields["label_count"], fields["disputed"], fields["final"] and json.dumps(fields["final"])
 
@@ -149,14 +157,14 @@ def _revise(tenths: dict[int, tuple[int, ...]]) -> None:
 
 def _refresh(text_ids: Sequence[int]) -> list[int]:
     """labels.refresh() likewise. Returns the texts whose earlier final score has changed."""
-    revised, standing = [], cache(_standing)
+    revised = []
     for ids in bulk.chunks(text_ids):
-        tenths = defaultdict[int, tuple[tuple[int, ...], ...]](tuple)
+        tenths = defaultdict(list)
         for text_id, label in Label.objects.filter(text__in=ids).values_list("text", "tenths"):
-            tenths[text_id] += (tuple(label),)
+            tenths[text_id].append(label)
         rows = []
         for pk, final, ruling in Text.objects.filter(pk__in=ids).values_list("pk", "final", "ruling__tenths"):
-            fields = standing(tenths[pk], ruling and tuple(ruling))
+            fields = _standing(tenths[pk], ruling)
             rows.append((*fields, pk))
             if final is not None and json.dumps(final) != fields[-1]:
                 revised.append(pk)
