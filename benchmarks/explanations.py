@@ -29,7 +29,8 @@ LONG_CHARACTERS = 4000
 
 def stock_recipe(model: FastModel) -> Explain:
     """`shap.Explainer(predict, tokenizer)` with no cache. A word's value is the sum of its tokens'."""
-    tokenizer, encoder = AutoTokenizer.from_pretrained(hub.fetch(model.encoder_name)), model.encoder()
+    tokenizer = AutoTokenizer.from_pretrained(hub.fetch(model.encoder_name), model_max_length=LONG_CHARACTERS * 10)
+    encoder = model.encoder()
 
     def predict(texts: Sequence[str]) -> Scores:
         layouts = [pieces.words(str(text)) for text in texts]

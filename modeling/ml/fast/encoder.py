@@ -54,13 +54,7 @@ class Encoder:
         self.tokenizer.no_truncation()
         self.opening, self.closing = self.tokenizer.encode("").ids
 
-        stored = {
-            name.removeprefix("bert.")
-            .removeprefix("roberta.")
-            .replace("gamma", "weight")
-            .replace("beta", "bias"): value
-            for name, value in load_file(folder / hub.WEIGHTS).items()
-        }
+        stored = {_plain_name(name): value for name, value in load_file(folder / hub.WEIGHTS).items()}
         self.vocabulary = stored.pop("embeddings.word_embeddings.weight")
         used = ("embeddings.", *(f"encoder.layer.{layer}." for layer in range(self.depth)))
         stored = {name: value.float() for name, value in sorted(stored.items()) if name.startswith(used)}
@@ -137,6 +131,11 @@ class Encoder:
     def _normalise(self, name: str, rows: Tensor) -> Tensor:
         weight, bias = self.weights[f"{name}.LayerNorm.weight"], self.weights[f"{name}.LayerNorm.bias"]
         return functional.layer_norm(rows, weight.shape, weight, bias, self.config["layer_norm_eps"])
+
+
+def _plain_name(name: str) -> str:
+    """Checkpoints differ in their prefix, and old ones in what they call a normalisation's weights."""
+    return name.removeprefix("bert.").removeprefix("roberta.").replace("gamma", "weight").replace("beta", "bias")
 
 
 def _digest(tensors: Iterable[Tensor]) -> str:

@@ -14,12 +14,12 @@ from torch.nn import functional
 from modeling.ml.fast.pooling import nearby_sum, pool, spread
 
 FEATURES = 64
-REACH = 6
+REACH = 6  # Tokens on each side that count as neighbours.
 LEVELS = 10
 # Context starts at zero and is scaled down, so that it is learned more slowly than the output.
 NEARBY_GAIN = 0.1
 PIECE_GAIN = 0.2
-SHARPNESS = 8
+SHARPNESS = 8  # A tenth is added as its chance goes from 44% to 56%.
 
 
 class Pooled(NamedTuple):
@@ -54,11 +54,8 @@ class Heads(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(count, 1, dimensions))
         self.gaps = nn.Parameter(torch.full((count, 1, dimensions, LEVELS), -1.0))
 
-    def read(self, states: Tensor, lengths: Tensor, inputs: Tensor | None = None) -> Pooled:
-        """`states` holds pieces of the given lengths end to end. In training, `inputs` is each head's dropout mask."""
-        return Pooled.of(self.features(states, lengths, inputs), lengths)
-
     def features(self, states: Tensor, lengths: Tensor, inputs: Tensor | None = None) -> Tensor:
+        """`states` holds pieces of the given lengths end to end. In training, `inputs` is each head's dropout mask."""
         detector = self.detector if inputs is None else self.detector * inputs.repeat_interleave(FEATURES, dim=0)
         signals = functional.linear(states, detector.to(states.dtype), self.detector_bias.to(states.dtype))
         features = signals.relu()

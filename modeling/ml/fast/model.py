@@ -34,7 +34,7 @@ from modeling.ml.interface import (
 ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 SPARE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # For a mirror that lacks the first.
 WEIGHTS = "heads.safetensors"
-FEWEST_EVALUATIONS, WORDS_AN_EVALUATION, MOST_EVALUATIONS = 110, 3, 600
+FEWEST_EVALUATIONS, WORDS_AN_EVALUATION, MOST_EVALUATIONS = 84, 4, 600
 MOST_VALIDATED = 300
 
 

@@ -1,7 +1,7 @@
 """Runs fitted heads over pieces, and over a text with words left out."""
 
 from collections.abc import Mapping, Sequence
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 import torch
@@ -27,14 +27,16 @@ class Reader:
         self.pooled = Pooled(nothing, nothing, nothing[:, :1])
 
     @torch.no_grad()
-    def read(self, states: Mapping[Piece, Tensor]) -> None:
+    def read(self, states: Mapping[Piece, Tensor]) -> Tensor:
+        """Also returns the features of the pieces' tokens, end to end."""
         if not states:
-            return
+            return self.pooled.total[:0]
         lengths = torch.tensor([len(piece) for piece in states.values()], device=self.device)
         # Single precision, whatever the encoder used: rounding here would depend on the batch.
-        new = self.heads.read(torch.cat([*states.values()]).to(self.device, torch.float32), lengths)
-        self.rows.update({piece: row for row, piece in enumerate(states, start=len(self.rows))})
-        self.pooled = Pooled(*map(torch.cat, zip(self.pooled, new, strict=True)))
+        features = self.heads.features(torch.cat([*states.values()]).to(self.device, torch.float32), lengths)
+        self.rows.update({piece: row for row, piece in enumerate(states, start=len(self.pooled.total))})
+        self.pooled = Pooled(*map(torch.cat, zip(self.pooled, Pooled.of(features, lengths), strict=True)))
+        return features
 
     @torch.no_grad()
     def chances(self, texts: Sequence[Sequence[Piece]]) -> Tensor:
@@ -66,14 +68,14 @@ class Coalitions:
     @torch.no_grad()
     def salience(self) -> NDArray[np.float64]:
         """A guess at how much each word matters. It decides where SHAP looks closely, not what it finds there."""
-        states, heads, device = self.encoder.encode(self.pieces), self.reader.heads, self.reader.device
-        tokens = torch.tensor([len(self.encoder.tokenize(word)) for piece in self.pieces for word in piece])
-        if not tokens.sum():
-            return np.ones(len(tokens))
-        self.reader.read(dict(zip(self.pieces, states, strict=True)))
-        lengths = torch.tensor([len(piece) for piece in states], device=device)
-        features = heads.features(torch.cat(states).to(device, torch.float32), lengths)
-        credit = totals(heads.credit(features).cpu(), tokens).square()
+        tokens = {piece: [len(self.encoder.tokenize(word)) for word in piece] for piece in self.pieces}
+        if not any(map(any, tokens.values())):
+            return np.ones(self.sizes.sum())
+        features = self.reader.read(dict(zip(tokens, self.encoder.encode(list(tokens)), strict=True)))
+        by_word = totals(self.reader.heads.credit(features).cpu(), torch.tensor([*chain(*tokens.values())]))
+        by_piece = dict(zip(tokens, by_word.split([len(piece) for piece in tokens]), strict=True))
+        credit = torch.cat([by_piece[piece] for piece in self.pieces]).square()
         scores = head.median(self.reader.chances([self.pieces]))[0]
+        # Every dimension gets its share of attention, a weak one a little less.
         shares = credit / credit.sum(0).clamp(min=1e-9) @ (scores.sqrt() + 0.01)
         return (shares + LEAST_SALIENCE * shares.mean() + 1e-9).double().numpy()

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from modeling.ml.fast import head
 from modeling.ml.fast.arithmetic import ROWS, working_type
-from modeling.ml.fast.head import Heads
+from modeling.ml.fast.head import Heads, Pooled
 from modeling.ml.interface import Progress, Step
 
 BATCH = 16
@@ -60,12 +60,8 @@ def fit(heads: Heads, lessons: Lessons, steps: int, seed: int, progress: Progres
     mean, scale = _standardise(lessons, width)
     _initialise(heads, examples[:MOST_SURVEYED], generator)
     others = [weights for weights in heads.parameters() if weights is not heads.detector]
-    optimiser = torch.optim.AdamW(
-        [{"params": [heads.detector], "lr": DETECTOR_RATE, "weight_decay": DETECTOR_DECAY}, {"params": others}],
-        lr=OUTPUT_RATE,
-        betas=(0.9, 0.99),
-        fused=True,
-    )
+    optimiser = torch.optim.AdamW(others, lr=OUTPUT_RATE, betas=(0.9, 0.99), fused=True)
+    optimiser.add_param_group({"params": [heads.detector], "lr": DETECTOR_RATE, "weight_decay": DETECTOR_DECAY})
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min(1, (step + 1) / (WARM_UP * steps), (1 - step / steps) / (1 - WARM_UP))
     )
@@ -90,8 +86,8 @@ def fit(heads: Heads, lessons: Lessons, steps: int, seed: int, progress: Progres
             validation_loss = _validation_loss(heads, lessons.validation) if validates else None
             progress(Step("training", step, steps, float(np.mean(losses[-REPORT_EVERY:])), validation_loss))
     with torch.no_grad():
-        heads.detector /= scale.to(heads.detector)
-        heads.detector_bias -= heads.detector @ mean.to(heads.detector)
+        heads.detector.div_(scale.to(heads.detector))
+        heads.detector_bias.sub_(heads.detector @ mean.to(heads.detector))
 
 
 def _loss(heads: Heads, batch: Sequence[Example], inputs: Tensor | None = None) -> Tensor:
@@ -100,7 +96,8 @@ def _loss(heads: Heads, batch: Sequence[Example], inputs: Tensor | None = None) 
     pieces = [piece for text in texts for piece in text]
     padding = torch.zeros(ROWS - sum(map(len, pieces)) % ROWS, heads.detector.shape[1], dtype=torch.bfloat16)
     states = torch.cat([*pieces, padding]).to(device, working_type(device))
-    pooled = heads.read(states, torch.tensor([*map(len, pieces), len(padding)], device=device), inputs)
+    lengths = torch.tensor([*map(len, pieces), len(padding)], device=device)
+    pooled = Pooled.of(heads.features(states, lengths, inputs), lengths)
     counts = torch.tensor([len(text) for text in texts], device=device)
     logits = heads.logits(pooled.join(torch.arange(len(pieces), device=device), counts))
     return head.loss(logits, _scores(batch).to(device))
