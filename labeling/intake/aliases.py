@@ -78,7 +78,9 @@ def unmerge(actor: Actor, pk: int) -> None:
         raise Refusal(_("That entry has since been merged into another. Undo the later merge first."))
     rows, other_id = MODELS[kind].objects.filter(project=project), done.absorbed["id"]
     rows.filter(pk=kept.pk).update(**done.before)
-    other = rows.create(**done.absorbed | ({"split": kept.split} if isinstance(kept, Director) else {}))
+    split = {"split": kept.split} if isinstance(kept, Director) else {}
+    other = MODELS[kind](**done.absorbed | split)
+    other.save()  # Undoing an import may have brought the row back already.
     # Biographies imported since then under the other's spellings go with it.
     key, moved = KEYS[kind], set(done.biographies)
     spellings = dict(Biography.objects.filter(**{kind: kept.pk}).values_list("pk", SPELLINGS[kind]))

@@ -78,7 +78,7 @@ def restore_biography(project: Project, biography: Biography, before: Row, *, ke
         Director.objects.get_or_create(pk=director["id"], defaults=director)
     if (company := before["company"]) and not company["nif"]:
         Company.objects.get_or_create(pk=company["id"], defaults=company)
-    # A director or a company that has been merged away since is not brought back.
+    # The others may have been merged away since.
     for field, spelling, model in (("director_id", "spelling", Director), ("company_id", "company_spelling", Company)):
         if row[field] and not model.objects.filter(pk=row[field]).exists():
             del row[field], row[spelling]

@@ -4,6 +4,7 @@ from functools import partial
 
 from django.db import transaction
 
+from jobs.models import Job
 from labeling.intake import imports, names, snapshot, uploads
 from labeling.models import Correction, Director, Import, Merge, Project
 from labeling.searching import words
@@ -24,7 +25,8 @@ def forget(project: Project, director: Director) -> None:
     corrections = Correction.objects.filter(source__project=project)
     corrections.filter(biography__director=director).delete()
     corrections.filter(before__row__director_id=director.pk).delete()
-    # A note may quote a cell.
+    # A note or a refusal may quote a cell.
+    Job.objects.filter(project_id=project.pk, kind=imports.take_in.name).update(error="")
     spellings = {director.name, *biographies.exclude(spelling="").values_list("spelling", flat=True)}
     parts = [set(words(names.person_key(name)).split()) for name in spellings]
     for pk, report in project.imports.values_list("pk", "report"):

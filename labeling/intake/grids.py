@@ -79,7 +79,10 @@ def to_table(grid: Iterable[list[str]]) -> Table:
 def check_marks(text: str, marks: str) -> None:
     """Before parsing: one endless row or record would fill the memory before its cells could be counted."""
     if len(text) > 2 * MAX_CELLS and sum(map(text.count, marks)) > 2 * MAX_CELLS:
-        check_size(1, MAX_CELLS)
+        raise Refusal(
+            _("There are more than %(rows)s rows or %(cells)s cells. Import them in parts.")
+            % {"rows": f"{MAX_ROWS:,}", "cells": f"{MAX_CELLS:,}"}
+        )
 
 
 def check_size(rows: int, columns: int) -> None:

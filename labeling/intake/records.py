@@ -32,7 +32,7 @@ def read(text: str) -> grids.Table:
             if any(cells.values()):
                 found.append(cells)
                 table.numbers.append(number)
-            grids.check_size(len(found), len(positions))
+            grids.check_size(max(number, len(found)), len(positions))
     # One person's number in Label Studio says nothing: their labels go under the name chosen for the import.
     author = positions.get("annotator")
     authors = {cells.get(author, "") for cells in found} - {""} if author is not None else set()

@@ -12,6 +12,7 @@ from labeling.models import Biography, Import, Project
 SHORTEST = 40
 LONGEST_NAME = 80
 COMPANY_ENDING = r"[ ,](S\.? ?A\.?(U\.?)?|S\.? ?L\.?|Inc\.?|Corp\.?|[Pp]lc)$"
+PROSE = r" [a-zñáéíóú]{5,}[ .,]|[a-z]{4}\.$"  # Names have no long word in lower case, and no full stop.
 COURTESY = r"^(DON|DOÑA|Doña|Dña\.) "
 
 KINDS = {
@@ -19,6 +20,7 @@ KINDS = {
         _("Swapped fields"),
         _("The name looks like a company or a biography, or the company or the text looks like a name."),
         Q(name_length__gt=LONGEST_NAME)
+        | Q(text__generic=True, text_length__lt=LONGEST_NAME, director__name__regex=PROSE)
         | Q(company_length__gt=2 * LONGEST_NAME)
         | (Q(director__name__regex=COMPANY_ENDING) & ~Q(company__name__regex=COMPANY_ENDING))
         | Q(company__name__regex=COURTESY)

@@ -43,7 +43,8 @@ def is_blank(cell: str) -> bool:
 
 def line(cell: str, longest: int = 300) -> str:
     if len(cell) > longest:
-        raise Refusal(_("“%(value)s” is longer than %(most)s characters.") % {"value": _shown(cell), "most": longest})
+        cause = _("“%(value)s” is longer than %(most)s characters. Is it in the wrong column?")
+        raise Refusal(cause % {"value": _shown(cell), "most": longest})
     return "" if is_blank(found := one_line(cell)) else found
 
 

@@ -64,7 +64,7 @@ class Command(ProjectCommand):
 
 def _by_name(paths: list[Path]) -> dict[str, Path]:
     """A folder stands for the PDFs in it."""
-    found = {}
+    found: dict[str, Path] = {}
     for path in paths:
         if path.is_dir():
             reports = sorted(file for file in path.rglob("[!.]*") if file.suffix.lower() == ".pdf" and file.is_file())

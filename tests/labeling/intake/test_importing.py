@@ -188,7 +188,7 @@ def test_near_copy_links_two_directors_towards_train_and_a_generic_text_links_no
 
 def test_cleaning_keeps_the_original_and_lists_suspects(take, project):
     garbled = "CatedrÃ¡tica de Derecho Mercantil en la Universidad de Sevilla."
-    swapped = {"name": long_text("swapped", 20), "bio": "DON LUIS MORA REY"}
+    swapped = {"name": "Socio de un despacho", "bio": "Luis Mora Rey"}
     crossed = row("Naviera Sur, S.A.", company="Eva Sanz Oliu")
     take([ANA | {"bio": garbled}, swapped, crossed, LUIS | {"bio": ""}, row("Pau Roig Sala")])
     found = {
