@@ -149,7 +149,7 @@ class Verdict(SampleView):
         """Approves, corrects or rejects a sample."""
         sample, body = self.get_object(), self.validated(VerdictSerializer)
         given = labels.in_order(self.project, dict.fromkeys(self.project.keys) | body.pop("corrections"))
-        corrections = [None if score is None else labels.to_tenth(score) for score in given]
+        corrections: list[int | None] = [None if score is None else labels.to_tenth(score) for score in given]
         review.judge(self.member, sample.pk, review.Verdict(corrections=corrections, **body))
         return Response(self.get_serializer(self.get_object()).data)
 

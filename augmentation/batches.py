@@ -2,6 +2,7 @@
 
 import random
 from functools import partial
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -101,7 +102,7 @@ def _concatenations(batch: Batch, texts: list[Text], count: int) -> list[Sample]
     taken = [(position[a], position[b]) for a, b in earlier.values_list("first", "second") if {a, b} <= position.keys()]
     samples = []
     for a, b in draw_pairs([text.group for text in texts], count, batch.seed, taken):
-        scores = [texts[a].final, texts[b].final]
+        scores: list[Any] = [texts[a].final, texts[b].final]
         samples.append(
             Sample(
                 batch=batch,

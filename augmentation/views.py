@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -18,7 +20,7 @@ from labeling.paging import page_of
 def review_page(request: HttpRequest, member: Membership, pk: int | None = None) -> HttpResponse:
     batch = pk and get_object_or_404(member.project.batches, pk=pk)
     sample = review.hand_out(member, pk)
-    context = {"sample": sample, "last": review.last_judged(member), "batch": batch}
+    context: dict[str, Any] = {"sample": sample, "last": review.last_judged(member), "batch": batch}
     if sample is None:
         return render(request, "augmentation/nothing_to_review.html", context)
     other = next((method for method in OPERATORS if method != sample.batch.method), "") if sample.second else ""

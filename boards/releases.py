@@ -14,7 +14,6 @@ from jobs.errors import Refusal
 from jobs.running import Work
 from labeling import audit
 from labeling.exports import Column, Table
-from labeling.exports.labels import biographies
 from labeling.models import Director, Membership, Project
 from modeling import predictions, versions
 from modeling.background import model_job, project_of
@@ -51,7 +50,7 @@ def freeze(work: Work, release_id: int) -> None:
     release, project = Release.objects.get(pk=release_id), project_of(work)
     if release.market is not None:
         return
-    project.active_version = release.version and release.version.number  # The one that the manager was looking at.
+    project.active_version = release.version.number if release.version else None  # As the manager saw it.
     request = tables.Request(project, selection=sep.Selection(**release.selection))
     for _try in range(TRIES):
         before = panel.stamps(project)[:2]
@@ -70,14 +69,14 @@ def freeze(work: Work, release_id: int) -> None:
 
 def table(release: Release, name: str, hidden: Collection[int]) -> Table:
     stored = get_object_or_404(release.tables, name=name)
-    blind = set(biographies(release.project).filter(text__in=hidden).values_list("file_id", flat=True))
+    blind = {file_id for _text, file_id in tables.file_ids(release.project, text__in=hidden)}
     rows = stored.rows if name == "sep" else [row for row in stored.rows if row[0] not in blind]
     return Table(name, [Column(*column) for column in stored.columns], rows, stored.notes)
 
 
 def forget(project: Project, director: Director) -> None:
     """Takes a person's rows out of every release. The means over boards stay as they were published."""
-    ids = set(biographies(project).filter(director=director).values_list("file_id", flat=True))
+    ids = {file_id for _text, file_id in tables.file_ids(project, director=director)}
     for release in project.releases.all():
         for stored in release.tables.exclude(name="sep"):
             kept = [row for row in stored.rows if row[0] not in ids and row[1] != director.name]

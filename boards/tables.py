@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import FilteredRelation, Q
+from django.db.models import FilteredRelation, Q, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
@@ -148,12 +148,7 @@ def attributions(request: Request) -> Table:
     explained = version.explanations.exclude(text__in=request.hidden).order_by("text")
 
     def rows() -> Iterator[list[Any]]:
-        ids = dict(
-            label_tables.biographies(project)
-            .filter(text__in=explained.values("text"))
-            .reverse()
-            .values_list("text", "file_id")
-        )
+        ids = dict(reversed(file_ids(project, text__in=explained.values("text"))))
         for text_id, content, shap in explained.values_list("text", "text__content", "shap").iterator(100):
             yield [ids.get(text_id), "(base)", None, None, *shap["base"], version.number]
             for (start, end), *values in zip(shap["spans"], *shap["values"], strict=True):
@@ -163,13 +158,19 @@ def attributions(request: Request) -> Table:
     return Table("attributions", columns, rows(), [*_notes(project), note])
 
 
+def file_ids(project: Project, **conditions: Any) -> list[tuple[int, str]]:
+    """For the biographies that meet the conditions, their text's id and the `id` that exports give them."""
+    found: QuerySet[Any] = label_tables.biographies(project).filter(**conditions)
+    return list(found.values_list("text", "file_id"))
+
+
 def describe_selection(project: Project, selection: sep.Selection) -> str:
     company = project.companies.filter(pk=selection.company or 0).first()
     kinds = [
         *(DirectorType(name).label for name in selection.types),
         selection.gender and Gender(selection.gender).label,
     ]
-    parts = [*map(str, kinds), selection.sector, company and company.name]
+    parts = [*map(str, kinds), selection.sector, company.name if company else ""]
     source = _("The model's only") if selection.model_only else _("Labels, else the model's")
     return _("Directors: %(who)s. Scores: %(source)s.") % {"who": ", ".join(filter(None, parts)), "source": source}
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 
 from labeling import blindness, queue
 from labeling.models import Biography, Label, Membership, Prediction, Project
@@ -13,6 +13,12 @@ SHOWN = ("pk", "text", "text__content", "director__name", "company__name", "year
 
 def biographies(project: Project) -> QuerySet[Biography]:
     return Biography.objects.filter(project=project).select_related("text", "director", "company")
+
+
+def text_of(project: Project, biography_id: int) -> int:
+    for text_id in project.biographies.filter(pk=biography_id).values_list("text_id", flat=True):
+        return text_id
+    raise Http404
 
 
 def next_card(member: Membership, besides: list[int]) -> dict[str, Any] | None:
@@ -26,8 +32,8 @@ def next_card(member: Membership, besides: list[int]) -> dict[str, Any] | None:
 
 
 def chosen_card(member: Membership, biography_id: int) -> dict[str, Any]:
-    row = get_object_or_404(member.project.biographies.values_list(*SHOWN), pk=biography_id)
-    text_id = row[1]
+    text_id = text_of(member.project, biography_id)
+    row = Biography.objects.values_list(*SHOWN).get(pk=biography_id)
     queue.lease_chosen(member, text_id)
     label = Label.objects.filter(text=text_id, annotator=member.user).first()
     return _card(member.project, row, label, text_id in blindness.hidden_from(member))

@@ -25,7 +25,7 @@ class Suspect:
     @property
     def dimension(self) -> int:
         """The position of the one most disputed."""
-        return int(np.argmax(np.abs(np.subtract(self.biography.text.final, self.expected))))
+        return int(np.argmax(np.abs(np.subtract(self.biography.text.final or [], self.expected))))
 
 
 def question(project: Project) -> Question:

@@ -6,6 +6,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext_lazy
+from numpy.typing import ArrayLike
 
 from augmentation import review
 from augmentation.models import Sample
@@ -68,7 +69,9 @@ def _prioritise(project: Project, version: Run, report: Watcher) -> None:
     )
     predictions.store_for(version, candidates, relay(report))
     scored = list(dataset.contents(sorted(versions.trained_on(version))).values())
-    priorities = advice.priorities(store.load(version), list(candidates.values()), scored) if candidates else []
+    priorities: ArrayLike = (
+        advice.priorities(store.load(version), list(candidates.values()), scored) if candidates else []
+    )
     ranks = np.argsort(np.argsort(priorities, kind="stable")) + 1  # Above the 0 of the unranked, whatever the scale.
     with transaction.atomic():
         project.texts.filter(label_count=0, split=Split.TRAIN, priority__gt=0).update(priority=0)

@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from importlib.metadata import version as library_version
 from pathlib import Path
 from typing import Any
@@ -75,7 +76,8 @@ def start(project: Project, options: Options, **choices: Any) -> Run:
     if Job.objects.open().filter(kind=train.name, project_id=project.pk).count() >= MOST_WAITING:
         raise Refusal(_("Several trainings are waiting already. Let them finish, or cancel one."))
     run = plan(project, options, **choices)
-    transaction.on_commit(lambda: run.job and kinds.publish(run.job))
+    assert run.job
+    transaction.on_commit(partial(kinds.publish, run.job))
     return run
 
 

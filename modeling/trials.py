@@ -44,7 +44,7 @@ def collect(member: Membership, job_id: int) -> tuple[Run, explanations.Shap] | 
     if job.is_open:
         return None
     job.delete()
-    if job.state != Job.State.DONE:
+    if job.result is None:
         raise Refusal(job.error or job.get_state_display())
     return Run.objects.get(pk=job.result["run"]), job.result["shap"]
 

@@ -70,6 +70,6 @@ def _clear_results(project: Project) -> None:
         project.runs.exclude(number=None).order_by("-number").values_list("number", flat=True)[:VERSIONS_WITH_RESULTS]
     )
     released = project.releases.exclude(version=None).values_list("version__number", flat=True)
-    kept = {*newest, *released, project.active_version or 0}
+    kept = set(filter(None, [*newest, *released, project.active_version]))
     Explanation.objects.filter(run__project=project).exclude(run__number__in=kept).delete()
     Prediction.objects.filter(text__project=project).exclude(version__in=kept).delete()

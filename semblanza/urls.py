@@ -30,7 +30,7 @@ urlpatterns = [
     path("p/<slug:slug>/", include(pages)),
     *labeling.site,
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
-    path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(template_name="semblanza/api_docs.html"), name="api-docs"),
     path("sign-in/", LoginView.as_view(extra_context={"has_provider": bool(settings.OIDC_ISSUER)}), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("language/", set_language, name="set_language"),

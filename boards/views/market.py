@@ -1,5 +1,7 @@
 """The market's SEP, as it is now and as releases froze it."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -18,7 +20,7 @@ def market(request: HttpRequest, member: Membership) -> HttpResponse:
         return redirect(
             "release", project.slug, releases.start(member, request.POST.get("name", ""), form.selection()).pk
         )
-    context = {"form": form, "version": versions.active(project)}
+    context: dict[str, Any] = {"form": form, "version": versions.active(project)}
     if form.is_valid():
         selection = form.selection()
         summaries = sep.market(sep.boards(panel.load(project), selection), selection.periods)

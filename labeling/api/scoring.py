@@ -4,7 +4,6 @@ from typing import Any
 
 from django.db import transaction
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -84,7 +83,7 @@ class BiographyView(ProjectView):
 
     @property
     def text_id(self) -> int:
-        return get_object_or_404(self.project.biographies.values_list("text_id", flat=True), pk=self.kwargs["pk"])
+        return desk.text_of(self.project, self.kwargs["pk"])
 
 
 class Next(ProjectView):

@@ -52,7 +52,7 @@ def similar(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @project_page(Role.EXPERT)
 def revisions(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    text_id = get_object_or_404(member.project.biographies, pk=pk).text_id
+    text_id = desk.text_of(member.project, pk)
     return render(request, "labeling/revisions.html", {"revisions": labels.history(text_id, member.user)})
 
 
@@ -83,5 +83,5 @@ def flag_list(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @project_page(None, post=Role.MANAGER)
 def clear_flags(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    flags.clear(member, get_object_or_404(member.project.biographies, pk=pk).text_id)
+    flags.clear(member, desk.text_of(member.project, pk))
     return back(request, member)

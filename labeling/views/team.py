@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
 from jobs.errors import Refusal
-from labeling import agreement, audit, credentials, disputes, people, projects
+from labeling import agreement, audit, credentials, desk, disputes, people, projects
 from labeling.access import back, project_page
 from labeling.forms import RoleForm, RulingForm, SettingsForm, dimension_forms, edited_dimensions
 from labeling.models import Label, Membership, Project, Role
@@ -88,7 +88,7 @@ def disagreements(request: HttpRequest, member: Membership) -> HttpResponse:
 
 @project_page(None, post=MANAGER)
 def settle(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    text_id = get_object_or_404(member.project.biographies, pk=pk).text_id
+    text_id = desk.text_of(member.project, pk)
     if "withdraw" in request.POST:
         disputes.withdraw(member, text_id)
     elif (form := RulingForm(member.project, [], request.POST)).is_valid():

@@ -13,6 +13,7 @@ from modeling.drawing.svg import Point, tag
 
 FONT = 12
 LINE = 14
+BROAD = 700  # On a phone such a chart scrolls further, rather than shrink its letters.
 MOST_MARKERS = 30
 LONGEST_NAME = 24
 DASHES = [None, "7 3", "2 3", "9 3 2 3", "4 4", "12 4"]
@@ -112,7 +113,7 @@ class Chart:
             viewBox=f"0 0 {self.width} {self.height}",
             role="img",
             aria_label=self.title,
-            class_="drawing",
+            class_="drawing broad" if self.width > BROAD else "drawing",
         )
 
     def _x_ticks(self, low: float, high: float, room: float) -> Mapping[float, str]:

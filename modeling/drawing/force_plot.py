@@ -225,7 +225,7 @@ class _Plot:
             parts.append(
                 tag("line", x1=at, x2=at, y1=line - (3 if kind == "tick" else 6), y2=line, class_="axis detail")
             )
-            centre = self._room(at, half, taken, reach=0 if kind == "tick" else 3 * half)
+            centre = self._room(at, half, taken, reach=0 if kind == "tick" else half)
             if centre is not None:
                 parts.append(tag("text", name, x=centre, y=line - 9, text_anchor="middle", class_=f"{kind} detail"))
         return parts

@@ -60,7 +60,7 @@ def lessons_page(request: HttpRequest, member: Membership) -> HttpResponse:
     if request.method == "POST":
         question.ask(member, run_id=version.pk)
         return redirect(request.get_full_path())
-    context = state_of(question) | {"version": version, "choices": version_choices(project)}
+    context: dict[str, Any] = state_of(question) | {"version": version, "choices": version_choices(project)}
     if answer := context["answer"]:
         result = lessons.with_examples(answer.result, blindness.hidden_from(member))
         names = [(project.dimensions[row["dimension"]], row) for row in result["names"]]
