@@ -12,7 +12,7 @@ from labeling.models import Biography, Import, Project
 SHORTEST = 40
 LONGEST_NAME = 80
 COMPANY_ENDING = r"[ ,](S\.? ?A\.?(U\.?)?|S\.? ?L\.?|Inc\.?|Corp\.?|[Pp]lc)$"
-PROSE = r" [a-zñáéíóú]{5,}[ .,]|[a-z]{4}\.$"  # Names have no long word in lower case, and no full stop.
+PROSE = r" [a-zñáéíóú]{5,}([ .,]|$)|[a-z]{4}\.$"  # Names have no long word in lower case, and no full stop.
 COURTESY = r"^(DON|DOÑA|Doña|Dña\.) "
 
 KINDS = {

@@ -9,7 +9,7 @@ from jobs.errors import Refusal
 from labeling import labels, signals
 from labeling.intake import corrections, planning, suspects, undoing
 from labeling.models import Label, Project
-from tests.labeling.intake.files import assert_splits_hold, corpus, long_text, notes, row, scores
+from tests.labeling.intake.files import assert_splits_hold, corpus, notes, row, scores
 
 ANA, LUIS = row("Ana Gil Paz"), row("Luis Mora Rey")
 
