@@ -1,4 +1,4 @@
-"""Every page and the main endpoints over HTTP, in a small project and in a large one.
+"""Every page, the main endpoints and the commands, in a small project and in a large one.
 
 ./run benchmark pages CORPUS.csv [--sizes 40 65640] [--keep FOLDER]
 
@@ -28,6 +28,20 @@ PAGES = [
     *("cleaning/", "aliases/", "exports/", "people/", "agreement/", "disagreements/", "audit/", "settings/", "status/"),
 ]
 ENDPOINTS = ["biographies/", "biographies/1/explanation/", "directors/", "market/", "samples/", "queue/"]
+COMMANDS = [
+    *(
+        "add_user ana --role viewer",
+        "explain --text Abogada",
+        "export labels --out labels.csv",
+        "export sep --out sep.csv",
+    ),
+    *(
+        "export scores --out scores.csv",
+        "export scores --out scores.dta",
+        "export scores --out scores.xlsx",
+        "backup all.zip",
+    ),
+]
 FILL = """
 import random
 from labeling.models import Prediction, Text
@@ -59,7 +73,7 @@ def fill(install: Install, corpus: Path, rows: int) -> None:
 
 
 def measure(install: Install) -> dict[str, tuple[float, float]]:
-    """Each address's first answer after the server started and served one page, and the median of five more."""
+    """Each address's first answer after the server started and served one page, and the median of the later ones."""
     link, session = install.command("add_user", "manager", "--role", "manager")["link"], requests.Session()
     with install.serving("--no-workers"):
         link = install.url + link[link.index("/join/") :]
@@ -73,6 +87,7 @@ def measure(install: Install) -> dict[str, tuple[float, float]]:
             path: [seconds(lambda path=path: session.get(install.url + path).raise_for_status()) for _ in range(6)]
             for path in paths
         }
+    times |= {line: [seconds(lambda line=line: install.command(*line.split())) for _ in range(2)] for line in COMMANDS}
     return {path: (first, statistics.median(rest)) for path, (first, *rest) in times.items()}
 
 

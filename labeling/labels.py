@@ -1,21 +1,22 @@
 """Saving labels, and the final score that follows from them."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import fmean
+from functools import cache
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jobs.errors import Conflict, Refusal
-from labeling import leases, signals
+from labeling import bulk, leases, signals
 from labeling.dimensions import TOP
-from labeling.models import Label, Membership, PastLabel, Project, Ruling, Text
+from labeling.models import Label, Membership, PastLabel, Project, Text
 
 DISAGREEMENT = 3  # Tenths between two experts on one dimension.
-CHUNK = 500
+STANDING_FIELDS = ["label_count", "disputed", "final"]
 
 
 def to_tenth(score: float) -> int:
@@ -41,13 +42,20 @@ def to_tenths(project: Project, scores: Mapping[str, float]) -> list[int]:
 def final_score(labels: Sequence[Sequence[int]], ruling: Sequence[int] | None = None) -> list[float] | None:
     """A manager's ruling if there is one, else the mean of the experts' labels."""
     counted = [ruling] if ruling else labels
-    return [round(fmean(column) / TOP, 6) for column in zip(*counted, strict=True)] or None
+    return [_mean(sum(column), len(counted)) for column in zip(*counted, strict=True)] or None
 
 
-def standing(labels: Sequence[Sequence[int]], ruling: Sequence[int] | None = None) -> dict[str, object]:
-    """The fields of a text that follow from its labels."""
-    apart = any(max(column) - min(column) >= DISAGREEMENT for column in zip(*labels, strict=True))
-    return {"label_count": len(labels), "final": final_score(labels, ruling), "disputed": apart and not ruling}
+@cache
+def _mean(tenths: int, count: int) -> float:
+    """Cached because rounding is slow, and an import does it for every score."""
+    return round(tenths / count / TOP, 6)
+
+
+def standing(labels: Sequence[Sequence[int]], ruling: Sequence[int] | None = None) -> tuple[int, bool, str | None]:
+    """The STANDING_FIELDS of a text with these labels, as the database takes them."""
+    final, contested = final_score(labels, ruling), len(labels) > 1 and not ruling
+    disputed = contested and any(max(column) - min(column) >= DISAGREEMENT for column in zip(*labels, strict=True))
+    return len(labels), disputed, json.dumps(final) if final else None
 
 
 @transaction.atomic(savepoint=False)
@@ -61,7 +69,9 @@ def save(member: Membership, text_id: int, tenths: list[int], revision: int | No
     elif label.tenths == tenths:
         return label
     elif revision == label.revision:
-        revise(label, tenths, assisted=assisted, imported=False)
+        revise({label.pk: tenths})
+        Label.objects.filter(pk=label.pk).update(assisted=assisted, imported=False)
+        label.refresh_from_db()
     else:
         raise Conflict(
             _("You already scored this biography differently (revision %(revision)s), perhaps in another tab.")
@@ -70,35 +80,38 @@ def save(member: Membership, text_id: int, tenths: list[int], revision: int | No
     if label_count:
         refresh(member.project, [text_id])
     else:
-        Text.objects.filter(pk=text_id).update(**standing([tenths]))
+        bulk.update(Text, STANDING_FIELDS, [(*standing([tenths]), text_id)])
         signals.announce(signals.labels_saved, member.project, revised=[])
     return label
 
 
-def revise(label: Label, tenths: list[int], *, assisted: bool, imported: bool) -> None:
-    """Keeps the revision that it replaces. The caller refreshes the text."""
-    kept = {field: getattr(label, field) for field in ("tenths", "saved_at", "revision", "assisted", "imported")}
-    PastLabel.objects.create(label=label, **kept)
-    label.tenths, label.assisted, label.imported = tenths, assisted, imported
-    label.revision += 1
-    label.saved_at = timezone.now()
-    label.save()
+def revise(tenths: Mapping[int, Sequence[int]]) -> None:
+    """Gives the labels with these ids new scores, and keeps the revisions that they replace. The caller refreshes."""
+    kept = ["tenths", "saved_at", "revision", "assisted", "imported"]
+    as_time = connection.ops.adapt_datetimefield_value
+    now = as_time(timezone.now())
+    for ids in bulk.chunks(list(tenths)):
+        old = Label.objects.filter(pk__in=ids).values_list("pk", *kept, named=True)
+        past = [(row.pk, json.dumps(row.tenths), as_time(row.saved_at), *row[3:]) for row in old]
+        bulk.insert(PastLabel, ["label", *kept], past)
+        revised = [(json.dumps(tenths[row.pk]), now, row.revision + 1, row.pk) for row in old]
+        bulk.update(Label, ["tenths", "saved_at", "revision"], revised)
 
 
 def refresh(project: Project, text_ids: Iterable[int]) -> None:
     """Brings texts up to date after any change to their labels. Call it in the same transaction."""
-    ids, revised = list(text_ids), []
-    for start in range(0, len(ids), CHUNK):
-        chunk = ids[start : start + CHUNK]
+    revised = []
+    for ids in bulk.chunks(list(text_ids)):
         labels = defaultdict(list)
-        for text_id, tenths in Label.objects.filter(text_id__in=chunk).values_list("text_id", "tenths"):
+        for text_id, tenths in Label.objects.filter(text__in=ids).values_list("text", "tenths"):
             labels[text_id].append(tenths)
-        rulings = dict(Ruling.objects.filter(text_id__in=chunk).values_list("text_id", "tenths"))
-        for text_id, before in Text.objects.filter(pk__in=chunk).values_list("pk", "final"):
-            fields = standing(labels[text_id], rulings.get(text_id))
-            Text.objects.filter(pk=text_id).update(**fields)
-            if before not in (None, fields["final"]):
-                revised.append(text_id)
+        rows = []
+        for pk, before, ruling in Text.objects.filter(pk__in=ids).values_list("pk", "final", "ruling__tenths"):
+            count, disputed, final = standing(labels[pk], ruling)
+            rows.append((count, disputed, final, pk))
+            if before is not None and json.dumps(before) != final:
+                revised.append(pk)
+        bulk.update(Text, STANDING_FIELDS, rows)
     signals.announce(signals.labels_saved, project, revised=revised)
 
 

@@ -15,7 +15,12 @@ from labeling.models import Label, Membership, Project, Role
 MAX_DIMENSIONS = 12
 SETTINGS = ["name", "overlap_share", "lease_minutes", "retrain_every", "validation_share", "test_share"]
 # A key heads a column beside these in files that are imported and exported.
-RESERVED_KEYS = {"id", "name", "company", "nif", "year", "bio", "text", "annotator", "split", "source", "directors"}
+RESERVED_KEYS = {
+    *("id", "name", "company", "nif", "sector", "isin", "year", "gender", "bio", "text", "spelling", "split", "source"),
+    *("annotator", "assisted", "saved_at", "labels", "disputed", "directors", "unscored", "by_expert", "by_model"),
+    *("director_id", "unfamiliar", "word", "start", "end", "method", "status", "coherent", "scores_fit", "reason"),
+    *("note", "reviewer"),
+}
 
 
 @transaction.atomic

@@ -12,12 +12,12 @@ from augmentation import batches, methods, review
 from augmentation.concatenation import join
 from augmentation.models import Sample as StoredSample
 from jobs.errors import Refusal
+from labeling import bulk
 from labeling.models import Project, Split, Text
 from modeling.ml.interface import Examples, Sample, TrainingData
 
 FEWEST_LABELS = 10
 MOST_UNSCORED = 5000
-CHUNK = 2000
 
 Snapshot = dict[str, Any]
 """For each split, rows of text id, group and final score; the samples; the unscored texts' ids; the guidelines."""
@@ -103,6 +103,6 @@ def examples(snapshot: Snapshot, split: str) -> Examples:
 
 def contents(text_ids: list[int]) -> dict[int, str]:
     found: dict[int, str] = {}
-    for start in range(0, len(text_ids), CHUNK):
-        found.update(Text.objects.filter(pk__in=text_ids[start : start + CHUNK]).values_list("pk", "content"))
+    for ids in bulk.chunks(text_ids):
+        found.update(Text.objects.filter(pk__in=ids).values_list("pk", "content"))
     return found

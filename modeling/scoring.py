@@ -13,6 +13,7 @@ from augmentation.models import Sample
 from jobs.kinds import Kind
 from jobs.models import Queue
 from jobs.running import Watcher, Work
+from labeling import bulk
 from labeling.models import Membership, Project, Split, Text
 from modeling import dataset, explanations, predictions, store, versions
 from modeling.background import model_job, project_of, queue_for, relay
@@ -75,8 +76,7 @@ def _prioritise(project: Project, version: Run, report: Watcher) -> None:
     ranks = np.argsort(np.argsort(priorities, kind="stable")) + 1  # Above the 0 of the unranked, whatever the scale.
     with transaction.atomic():
         project.texts.filter(label_count=0, split=Split.TRAIN, priority__gt=0).update(priority=0)
-        ranked = [Text(pk=pk, priority=rank) for pk, rank in zip(candidates, ranks.tolist(), strict=True)]
-        Text.objects.bulk_update(ranked, ["priority"], batch_size=250)
+        bulk.update(Text, ["priority"], list(zip(ranks.tolist(), candidates, strict=True)))
 
 
 def _dispute_samples(project: Project, version: Run, report: Watcher) -> None:
@@ -90,5 +90,5 @@ def _dispute_samples(project: Project, version: Run, report: Watcher) -> None:
     changed = [
         sample.pk for sample, gap in zip(samples, gaps, strict=True) if (gap >= DISPUTE) != sample.model_disputes
     ]
-    for start in range(0, len(changed), dataset.CHUNK):
-        pending.filter(pk__in=changed[start : start + dataset.CHUNK]).update(model_disputes=~F("model_disputes"))
+    for ids in bulk.chunks(changed):
+        pending.filter(pk__in=ids).update(model_disputes=~F("model_disputes"))

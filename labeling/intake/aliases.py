@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from jobs.errors import Refusal
-from labeling import audit, searching, signals
-from labeling.intake import bulk, grouping, names, snapshot
+from labeling import audit, bulk, searching, signals
+from labeling.intake import grouping, names, snapshot
 from labeling.intake.cleaning import one_line
 from labeling.models import Biography, Company, Director, Ledger, Membership, Merge, Project, Proposal
 

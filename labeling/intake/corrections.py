@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Model
 
-from labeling import labels
-from labeling.intake import bulk
+from labeling import bulk, labels
 from labeling.intake.snapshot import FIRM_FIELDS
 from labeling.models import Biography, Company, Correction, Director, Import, Label, Project, Text
 
@@ -61,7 +60,7 @@ def remove_unused(text_ids: Sequence[int], director_ids: Sequence[int]) -> None:
 def restore_label(pk: int, before: Row) -> None:
     """Unless its expert has saved it since. The caller refreshes the text."""
     if label := Label.objects.filter(pk=pk, imported=True).first():
-        labels.revise(label, before["tenths"], assisted=label.assisted, imported=True)
+        labels.revise({label.pk: before["tenths"]})
 
 
 def restore_biography(project: Project, biography: Biography, before: Row, *, keep_text: bool) -> None:

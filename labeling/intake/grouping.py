@@ -10,7 +10,8 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
-from labeling.intake import bulk, snapshot, wordings
+from labeling import bulk
+from labeling.intake import snapshot, wordings
 from labeling.intake.snapshot import Person, Record, Wording
 from labeling.models import Biography, Director, Project, Split, Text
 

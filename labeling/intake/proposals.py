@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy
 from jobs import kinds
 from jobs.models import Job
 from jobs.running import Work
-from labeling.intake import bulk, names, resemblance, snapshot
+from labeling import bulk
+from labeling.intake import names, resemblance, snapshot
 from labeling.models import Biography, Ledger, Project, Proposal
 
 MAX_PROPOSALS = 20_000

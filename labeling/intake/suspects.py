@@ -19,32 +19,31 @@ KINDS = {
     "swapped": (
         _("Swapped fields"),
         _("The name looks like a company or a biography, or the company or the text looks like a name."),
-        Q(name_length__gt=LONGEST_NAME)
-        | Q(text__generic=True, text_length__lt=LONGEST_NAME, director__name__regex=PROSE)
-        | Q(company_length__gt=2 * LONGEST_NAME)
-        | (Q(director__name__regex=COMPANY_ENDING) & ~Q(company__name__regex=COMPANY_ENDING))
-        | Q(company__name__regex=COURTESY)
-        | Q(text__generic=True, text_length__lt=LONGEST_NAME, text__content__regex=COURTESY + r"[^.,]*$")
-        | Q(text__generic=True, text__content=F("spelling"))
-        | Q(text__generic=True, text__content=F("company_spelling")),
     ),
-    "short": (
-        _("Very short"),
-        _("Fewer than 40 characters: there may be too little to score."),
-        Q(text__generic=True, text_length__lt=SHORTEST),
-    ),
+    "short": (_("Very short"), _("Fewer than 40 characters: there may be too little to score.")),
     "repaired": (
         _("Repaired"),
         _("Garbled accents, words broken at a line's end or page numbers were mended. The original is kept."),
-        ~Q(original=""),
     ),
 }
 
 
 def of_kind(project: Project, kind: str) -> QuerySet[Biography]:
-    lengths = {"name_length": "director__name", "company_length": "company__name", "text_length": "text__content"}
-    rows = Biography.objects.filter(project=project).alias(**{name: Length(field) for name, field in lengths.items()})
-    return rows.filter(KINDS[kind][2]).select_related("text", "director", "company")
+    """Each name is tested once, not once for each of its biographies: SQLite runs a pattern in Python."""
+    directors, companies = (named.alias(length=Length("name")) for named in (project.directors, project.companies))
+    generic = project.texts.filter(generic=True).alias(length=Length("content"))
+    text_is_a_name = Q(text__content=F("spelling")) | Q(text__content=F("company_spelling"))
+    rules = {
+        "swapped": Q(director__in=directors.filter(length__gt=LONGEST_NAME))
+        | Q(director__in=directors.filter(name__regex=COMPANY_ENDING))
+        & ~Q(company__in=companies.filter(name__regex=COMPANY_ENDING))
+        | Q(company__in=companies.filter(Q(length__gt=2 * LONGEST_NAME) | Q(name__regex=COURTESY)))
+        | Q(text__in=generic.filter(length__lt=LONGEST_NAME, content__regex=COURTESY + r"[^.,]*$"))
+        | Q(pk__in=project.biographies.filter(text__in=generic).filter(text_is_a_name)),
+        "short": Q(text__in=generic.filter(length__lt=SHORTEST)),
+        "repaired": ~Q(original=""),
+    }
+    return project.biographies.filter(rules[kind]).select_related("text", "director", "company")
 
 
 def empty_rows(project: Project) -> list[dict[str, Any]]:

@@ -13,8 +13,8 @@ from jobs import kinds
 from jobs.errors import Conflict, Refusal
 from jobs.models import Job
 from jobs.running import Work
-from labeling import audit, labels, signals
-from labeling.intake import bulk, corrections, grouping, imports, snapshot, uploads
+from labeling import audit, bulk, labels, signals
+from labeling.intake import corrections, grouping, imports, snapshot, uploads
 from labeling.intake.report import changes_anything
 from labeling.models import Biography, Company, Import, Label, Membership, Project, Ruling, Text
 

@@ -1,6 +1,5 @@
 """Carries a plan out, in one short transaction."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
@@ -12,18 +11,15 @@ from django.db.models import Model
 from django.db.transaction import atomic
 from django.utils import timezone
 
-from labeling import labels, people, searching, signals
-from labeling.dimensions import TOP
-from labeling.intake import bulk, corrections, grouping, snapshot, wordings
+from labeling import bulk, labels, people, searching, signals
+from labeling.intake import corrections, grouping, snapshot, wordings
 from labeling.intake.entries import Entry
 from labeling.intake.planning import Plan
 from labeling.intake.snapshot import FIRM_FIELDS, PLAIN_FIELDS, Record
-from labeling.models import Biography, Company, Director, Import, Label, PastLabel, Ruling, Text
+from labeling.models import Biography, Company, Director, Import, Label, Ruling, Text
 
 BIOGRAPHY_FIELDS = ["text", "director", "company", *PLAIN_FIELDS]
 ORIGIN_FIELDS = ["source_file", "source_row", "source_page", "original"]
-STANDING_FIELDS = ["label_count", "disputed", "final"]
-FINAL_OF_ONE = [json.dumps(score) for score in labels.final_score([range(TOP + 1)]) or []]
 
 
 class Stale(Exception):
@@ -47,10 +43,21 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
     for (text, _name), mark in new_marks.items():
         tenths[text.pk].append(mark.tenths)
     as_time = cache(connection.ops.adapt_datetimefield_value)
-    text_fields = ["id", "digest", "split", "group", "generic", "search", "content", "draw", "lot", *STANDING_FIELDS]
+    text_fields = [
+        "id",
+        "digest",
+        "split",
+        "group",
+        "generic",
+        "search",
+        "content",
+        "draw",
+        "lot",
+        *labels.STANDING_FIELDS,
+    ]
     text_rows = [
         (row.pk, row.digest, row.split, row.group, row.generic, row.search, row.content)
-        + (wordings.draw_and_lot(row) + _standing(tenths[row.pk]))
+        + (wordings.draw_and_lot(row) + labels.standing(tenths[row.pk]))
         for row in texts
     ]
     director_rows = [(row.pk, row.name, row.split, searching.words(f"{row.key} {row.name}")) for row in directors]
@@ -83,12 +90,11 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
         for name, rows in label_rows.items():
             fields = ["id", "text", "tenths", "assisted", "saved_at"]
             bulk.insert(Label, fields, rows, annotator=people.account_named(name).pk, imported=True)
-        _revise({mark.pk: mark.tenths for mark in revisions.values()})
-        revised = _refresh(rescored)
+        labels.revise({mark.pk: mark.tenths for mark in revisions.values()})
+        if plan.scores.planned:
+            labels.refresh(project, rescored)
         corrections.remove_replaced(plan)
         signals.announce(signals.corpus_changed, project)
-        if plan.scores.planned:
-            signals.announce(signals.labels_saved, project, revised=revised)
 
 
 def _numbered(model: type[Model], rows: Iterable[Any]) -> list[Any]:
@@ -112,15 +118,6 @@ def _details(firm: snapshot.Firm) -> list[str]:
     return [getattr(firm, name) for name in FIRM_FIELDS]
 
 
-def _standing(tenths: Sequence[Sequence[int]], ruling: Sequence[int] | None = None) -> tuple[Any, ...]:
-    if len(tenths) == 1 and not ruling:  # The usual case, and a tenth of an import's time if worked out for each text.
-        return 1, False, f"[{', '.join(map(FINAL_OF_ONE.__getitem__, tenths[0]))}]"
-    if not tenths:
-        return 0, False, None
-    fields = labels.standing(tenths, ruling)
-    return fields["label_count"], fields["disputed"], fields["final"] and json.dumps(fields["final"])
-
-
 def _check_labels(plan: Plan, rescored: Sequence[int]) -> None:
     """Locks the texts, as a save does. Experts' saves matter only where the plan writes the same label, or rewords."""
     replaced = {old.pk for old, _new in plan.reworded()}
@@ -140,33 +137,3 @@ def _correct(plan: Plan) -> None:
     bulk.update(Biography, BIOGRAPHY_FIELDS, [(*_values(row), row.pk) for row in plan.corrected])
     reworded = [(*_origin(entry), row.pk) for row, (old, entry) in plan.corrected.items() if row.text is not old.text]
     bulk.update(Biography, ORIGIN_FIELDS, reworded)
-
-
-def _revise(tenths: dict[int, tuple[int, ...]]) -> None:
-    """labels.revise() for many at once: one by one, a corrected file would keep experts waiting for seconds."""
-    kept = ["tenths", "saved_at", "revision", "assisted", "imported"]
-    as_time = connection.ops.adapt_datetimefield_value
-    now = as_time(timezone.now())
-    for ids in bulk.chunks(list(tenths)):
-        old = Label.objects.filter(pk__in=ids).values_list("pk", *kept, named=True)
-        past = [(row.pk, json.dumps(row.tenths), as_time(row.saved_at), *row[3:]) for row in old]
-        bulk.insert(PastLabel, ["label", *kept], past)
-        revised = [(json.dumps(tenths[row.pk]), now, row.revision + 1, row.pk) for row in old]
-        bulk.update(Label, ["tenths", "saved_at", "revision"], revised)
-
-
-def _refresh(text_ids: Sequence[int]) -> list[int]:
-    """labels.refresh() likewise. Returns the texts whose earlier final score has changed."""
-    revised = []
-    for ids in bulk.chunks(text_ids):
-        tenths = defaultdict(list)
-        for text_id, label in Label.objects.filter(text__in=ids).values_list("text", "tenths"):
-            tenths[text_id].append(label)
-        rows = []
-        for pk, final, ruling in Text.objects.filter(pk__in=ids).values_list("pk", "final", "ruling__tenths"):
-            fields = _standing(tenths[pk], ruling)
-            rows.append((*fields, pk))
-            if final is not None and json.dumps(final) != fields[-1]:
-                revised.append(pk)
-        bulk.update(Text, STANDING_FIELDS, rows)
-    return revised

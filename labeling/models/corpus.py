@@ -76,6 +76,7 @@ class Text(models.Model):
             models.Index(fields=["project", "group"], name="relatives"),
             models.Index(fields=["project"], condition=Q(disputed=True), name="disputed"),
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
+            models.Index(fields=["project"], condition=Q(generic=True), name="generic"),
         ]
 
 

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
@@ -13,8 +15,6 @@ from labeling.models import Prediction
 from modeling import dataset, scoring, store, training, versions
 
 pytestmark = pytest.mark.django_db(transaction=True)
-
-PROBE = ["Abogada y ministra.", "Banquero."]
 
 
 def relabel(member, biographies, tenths):
@@ -43,15 +43,17 @@ def test_first_version_becomes_active_and_scores_the_corpus(project, version):
     assert set(project.texts.filter(priority__gt=0).values_list("split", "label_count")) == {("train", 0)}
 
 
-def test_same_inputs_give_the_same_model_and_test_labels_change_nothing(corpus, manager, train):
+def test_same_inputs_give_the_same_model_and_test_labels_change_nothing(corpus, manager, train, tmp_path):
     first = train()
     relabel(manager, corpus[24:30], [10] * 6)
     second, reseeded = train(), train(seed=1)
-    scores = [store.load(run).predict(PROBE) for run in (first, second, reseeded)]
+    weights = [
+        json.loads((store.unpack(run, tmp_path) / "semblanza.json").read_text())["files"]
+        for run in (first, second, reseeded)
+    ]
     assert first.digest == second.digest
     assert first.metrics["test"]["mae"] != second.metrics["test"]["mae"]
-    assert np.array_equal(scores[0], scores[1])
-    assert not np.array_equal(scores[0], scores[2])
+    assert weights[0] == weights[1] != weights[2]
 
 
 def test_held_out_texts_are_in_no_part_of_the_training_data(project, corpus, add_biography):

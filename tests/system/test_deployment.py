@@ -110,6 +110,20 @@ def test_one_public_url_makes_it_work_behind_nginx(new_install, tmp_path):
     assert "unsafe" not in welcome.headers["Content-Security-Policy"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="uses a second loopback address")
+def test_colleagues_join_at_the_address_that_the_server_was_given(new_install):
+    install = new_install()
+    install.url = f"http://127.0.0.2:{install.port}"
+    manager = install.api("maria", "manager")
+    with install.serving("--host", "127.0.0.2", "--no-workers"):
+        for name in ("elena", "carlos"):
+            link = manager.post("invitations/", json={"role": "expert"}).json()["link"]
+            assert (
+                submit(requests.Session(), link, ACCOUNT | {"username": name}).url == f"{install.url}/p/default/score/"
+            )
+        assert requests.get(f"{install.url}/healthz", headers={"Host": "elsewhere.example"}).status_code == 400
+
+
 class Provider(BaseHTTPRequestHandler):
     """An OpenID Connect provider that vouches for anyone as "marta"."""
 

@@ -25,7 +25,7 @@ def cleaning(request: HttpRequest, member: Membership) -> HttpResponse:
     project, empty = member.project, suspects.empty_rows(member.project)
     lists = [
         {"kind": kind, "title": title, "about": about, "count": suspects.of_kind(project, kind).count()}
-        for kind, (title, about, _rule) in suspects.KINDS.items()
+        for kind, (title, about) in suspects.KINDS.items()
     ]
     about_empty = _("These rows of your files had no biography, so they were not imported.")
     lists.append({"kind": "empty", "title": _("Empty"), "about": about_empty, "count": len(empty)})

@@ -1,6 +1,6 @@
 """Writes many rows at once.
 
-An import is one transaction, and on SQLite an expert's save waits for it. Rows are therefore made ready, ids and
+On SQLite an expert's save waits for any other transaction, such as an import. Rows are therefore made ready, ids and
 all, before it begins, and go to the driver as they are: `bulk_create` would hold the lock ten times as long.
 """
 
