@@ -32,14 +32,16 @@ def of_kind(project: Project, kind: str) -> QuerySet[Biography]:
     """Each name is tested once, not once for each of its biographies: SQLite runs a pattern in Python."""
     directors, companies = (named.alias(length=Length("name")) for named in (project.directors, project.companies))
     generic = project.texts.filter(generic=True).alias(length=Length("content"))
-    text_is_a_name = Q(text__content=F("spelling")) | Q(text__content=F("company_spelling"))
+    company_for_name = Q(director__in=directors.filter(name__regex=COMPANY_ENDING))
+    company_for_name &= ~Q(company__in=companies.filter(name__regex=COMPANY_ENDING))
+    name_for_text = Q(text__content=F("spelling")) | Q(text__content=F("company_spelling"))
+    name_for_text |= Q(director__name__regex=PROSE) | Q(text__content__regex=COURTESY + r"[^.,]*$")
+    with_short_text = project.biographies.filter(text__in=generic.filter(length__lt=LONGEST_NAME))
     rules = {
         "swapped": Q(director__in=directors.filter(length__gt=LONGEST_NAME))
-        | Q(director__in=directors.filter(name__regex=COMPANY_ENDING))
-        & ~Q(company__in=companies.filter(name__regex=COMPANY_ENDING))
+        | company_for_name
         | Q(company__in=companies.filter(Q(length__gt=2 * LONGEST_NAME) | Q(name__regex=COURTESY)))
-        | Q(text__in=generic.filter(length__lt=LONGEST_NAME, content__regex=COURTESY + r"[^.,]*$"))
-        | Q(pk__in=project.biographies.filter(text__in=generic).filter(text_is_a_name)),
+        | Q(pk__in=with_short_text.filter(name_for_text)),
         "short": Q(text__in=generic.filter(length__lt=SHORTEST)),
         "repaired": ~Q(original=""),
     }
