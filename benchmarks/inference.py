@@ -38,9 +38,11 @@ class Bert(torch.nn.Module):
     """Mean pooling and a linear head, with frozen word embeddings and 512 tokens."""
 
     def __init__(self, dimensions: int) -> None:
-        from transformers import AutoModel, AutoTokenizer  # Late, to stay out of the fast model's memory figure.
+        from transformers import AutoModel, AutoTokenizer, logging  # Late: not in the fast model's memory figure.
 
         super().__init__()
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         self.tokenizer = AutoTokenizer.from_pretrained(hub.fetch(BERT))
         self.encoder = AutoModel.from_pretrained(hub.fetch(BERT))
         self.encoder.get_input_embeddings().requires_grad_(False)
@@ -59,10 +61,13 @@ class Bert(torch.nn.Module):
             scores[rows] = self([texts[row] for row in rows]).sigmoid()
         return scores
 
-    def fine_tune(self, train: Examples, steps: int) -> None:
+    def fine_tune(self, train: Examples, steps: int | None) -> None:
+        """With `steps`, only that many batches, evenly spread from the shortest texts to the longest."""
         self.train()
         batches, generator = _batches(train.texts), np.random.default_rng(0)
-        order = np.concatenate([generator.permutation(len(batches)) for _ in range(EPOCHS)])[:steps]
+        order = np.concatenate([generator.permutation(len(batches)) for _ in range(EPOCHS)])
+        if steps:
+            order = ((np.arange(steps) + 0.5) * len(batches) / steps).astype(int)
         optimiser = torch.optim.AdamW([weights for weights in self.parameters() if weights.requires_grad], fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(
             optimiser, RATE, total_steps=EPOCHS * len(batches), pct_start=0.1
@@ -119,8 +124,10 @@ def time_bert(corpus: Corpus, steps: int | None) -> dict[str, float]:
     sample = [by_length[int((rank + 0.5) * len(by_length) / BERT_SCORED)] for rank in range(BERT_SCORED)]
     bert.predict(sample[:2])
     row = {"New biographies scored a second": len(sample) / timed(lambda: bert.predict(sample))[0]}
+    if steps:
+        bert.fine_tune(corpora.take(train, range(2 * BATCH)), 1)  # Keeps start-up costs out of what is multiplied.
     total = EPOCHS * len(_batches(train.texts))
-    row["Training from nothing, s"] = timed(lambda: bert.fine_tune(train, steps or total))[0] * total / (steps or total)
+    row["Training from nothing, s"] = timed(lambda: bert.fine_tune(train, steps))[0] * total / (steps or total)
     if not steps:
         row["Test MAE"] = float(np.abs(bert.predict(corpus.test.texts) - corpus.test.scores).mean())
     return row
@@ -128,7 +135,7 @@ def time_bert(corpus: Corpus, steps: int | None) -> dict[str, float]:
 
 def main() -> None:
     parser = corpora.parser(__doc__)
-    parser.add_argument("--steps", type=int, default=16, help="how many of BERT's training steps to time")
+    parser.add_argument("--steps", type=int, default=12, help="how many of BERT's training steps to time")
     parser.add_argument("--fine-tune", action="store_true", help="train BERT to the end, and report its error")
     arguments = parser.parse_args()
     corpus = corpora.load(arguments.corpus)
@@ -139,7 +146,7 @@ def main() -> None:
         FastModel(Options(steps=1), runtime).fit(corpus.learning_from([0]))
     columns = [time_fast(corpus, quick=True), time_fast(corpus, quick=False)]
     columns.append(time_bert(corpus, None if arguments.fine_tune else arguments.steps))
-    rows = [[name, *(f"{column[name]:.4g}" if name in column else "" for column in columns)] for name in columns[0]]
+    rows = [[name, *(f"{column[name]:.5g}" if name in column else "" for column in columns)] for name in columns[0]]
     corpora.print_table(["", "fast, quick", "fast", "BERT"], *rows)
     if not arguments.fine_tune:
         print(f"BERT's training time is extrapolated from {arguments.steps} steps to {EPOCHS} epochs.")
