@@ -73,7 +73,8 @@ def main() -> None:
                     model = corpora.fit(data, runtime, quick=quick, seed=seed)
                     rows.append({"Model": name} | figures(corpus, model.assess(texts)))
                     for other, strange in others.items():
-                        rows[-1][f"Unfamiliar in {other}"] = np.mean(model.assess(list(strange)).unfamiliar)
+                        marked = np.asarray(model.assess(list(strange)).unfamiliar)
+                        rows[-1][f"Unfamiliar in {other}"] = float(marked.mean())
     runs = pd.DataFrame(rows).groupby("Model", sort=False)
     means = runs.mean().assign(**{"Lowest MAE": runs.MAE.min(), "Highest MAE": runs.MAE.max()})
     cells = [[name, *("" if np.isnan(value) else f"{value:.4f}" for value in means[name])] for name in means]
