@@ -8,7 +8,7 @@ import huggingface_hub
 import torch
 from tqdm import tqdm
 
-from modeling.ml.interface import ModelError, Progress, Runtime, Step, silent
+from modeling.ml.interface import DownloadFailed, ModelError, Progress, Runtime, Step, silent
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
@@ -97,10 +97,7 @@ def _download(name: str, progress: Progress) -> Path:
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403, 404):
             raise NotOffered(f"Hugging Face does not offer an encoder named {name}. Check the name.") from error
-        raise ModelError(
-            f"The encoder {name} could not be downloaded from Hugging Face ({type(error).__name__}). "
-            "Check its name, the connection and the free disk space, or give a folder that holds a copy."
-        ) from error
+        raise DownloadFailed(name, type(error).__name__) from error
 
 
 class _Hidden(tqdm):
