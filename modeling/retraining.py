@@ -18,6 +18,10 @@ def start_if_due(project: Project) -> None:
         consider.ensure(project.pk)
 
 
+def is_being_considered(project: Project) -> bool:
+    return Job.objects.open().filter(kind=consider.name, project_id=project.pk).exists()
+
+
 def news_since_last_run(project: Project) -> int:
     """A run that failed or was cancelled counts as the last, so that it is not tried again at every save."""
     last = project.runs.order_by("pk").last()

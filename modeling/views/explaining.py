@@ -12,7 +12,7 @@ from jobs.models import Worker
 from labeling import blindness, desk
 from labeling.access import project_page
 from labeling.models import Membership, Project, Role, Text
-from modeling import dataset, explanations, training, trials, versions
+from modeling import dataset, explanations, retraining, training, trials, versions
 from modeling.drawing.force_plot import Explained
 
 
@@ -58,17 +58,16 @@ def _explained(member: Membership, text: Text, number: int | None) -> dict[str, 
 
 
 def _without_model(project: Project) -> dict[str, Any]:
-    for run in training.unfinished(project):
-        if run.job and run.job.is_open:
-            return {
-                "pending": True,
-                "reason": _("The first model is being trained. Its force plots will appear here."),
-                "phase": run.job,
-            }
-        return {
-            "reason": _("There is no model, because training failed: %(cause)s") % {"cause": run.job and run.job.error}
-        }
-    return {"reason": _("Force plots appear here once a model is trained.") + " " + dataset.shortage(project)}
+    """In this order: a job that is considering a training ends only after it has made the run."""
+    shortage = dataset.shortage(project)
+    is_coming = not shortage and retraining.is_being_considered(project)
+    job = next((run.job for run in training.unfinished(project)), None)
+    if job and job.error:
+        return {"reason": _("There is no model, because training failed: %(cause)s") % {"cause": job.error}}
+    if job or is_coming or versions.versions(project).exists():
+        reason = _("The first model is being trained. Its force plots will appear here.")
+        return {"pending": True, "reason": reason, "phase": job}
+    return {"reason": _("Force plots appear here once a model is trained.") + " " + shortage}
 
 
 @project_page(post=Role.VIEWER)

@@ -1,6 +1,7 @@
 import pytest
 from django.utils import timezone
 
+from jobs import running
 from jobs.models import Job, Worker
 from labeling import labels, queue
 from labeling.models import Prediction, Text
@@ -75,3 +76,14 @@ def test_pasted_texts_are_limited(api, viewer, version):
         202,
         400,
     ]
+
+
+def test_desk_keeps_asking_from_the_last_label_to_the_first_model(project, corpus, expert, browse):
+    project.retrain_every = 20
+    project.save()
+    url, statuses = f"/p/default/biographies/{corpus[-1].pk}/explanation/", []
+    labels.save(expert, corpus[-2].text_id, [0] * 6, None, assisted=False)
+    while "<svg" not in (answer := browse(expert).get(url)).text:
+        statuses.append(answer.status_code)
+        running.run(Job.objects.open().earliest("pk").pk, "test")
+    assert set(statuses) == {202}

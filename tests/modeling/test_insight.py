@@ -1,9 +1,12 @@
 import pytest
+from django.conf import settings
 
+from augmentation import batches
 from jobs import running
 from jobs.models import Job
 from labeling import labels
 from modeling import studies, training
+from modeling.drawing import figures
 from modeling.ml import gender
 from tests.conftest import CAREERS
 
@@ -98,3 +101,15 @@ def test_study_has_a_job_an_arm_and_goes_on_where_it_stopped(project, corpus, wo
     page = f"/p/default/studies/{plan().pk}/"
     assert "Unreviewed samples" in browse(viewer).get(page).text
     assert all("not reviewed" in browse(viewer).get(page, {"table": ending}).text for ending in ("csv", "tex"))
+
+
+def test_study_of_an_ensemble_sets_concatenation_against_paraphrases(project, corpus, manager, work, monkeypatch):
+    monkeypatch.setattr(batches, "paraphrase", lambda endpoint, text, seed: f"Fue {text}")
+    batches.set_paraphraser(manager, "http://localhost:11434/v1", "small")
+    options = training.options_for("average", settings.ENCODER, steps=3, settings={"members": ["fast", "bert"]})
+    study = studies.plan(project, options, ["ca", "paraphrase"], [5], 1)
+    studies.resume(study)
+    work()
+    study.refresh_from_db()
+    chart = figures.by_sample_count(study.results, "rmse", "RMSE")
+    assert [(series.name, len(series.points)) for series in chart.series] == [("CA", 2), ("Paraphrase", 2)]

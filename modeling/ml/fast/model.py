@@ -147,7 +147,7 @@ class FastModel:
             else:
                 train.append(Example(encoded[sample.text], sample.scores))
         guidelines = examples(data.guidelines, np.eye(data.train.scores.shape[1], dtype=np.float32))
-        return Lessons(train, guidelines, examples(validated, data.validation.scores))
+        return Lessons(train, guidelines, examples(validated, data.validation.scores), len(data.train.texts))
 
     def _encode(self, texts: Sequence[str], progress: Progress) -> dict[str, list[Tensor]]:
         distinct = list(dict.fromkeys(texts))

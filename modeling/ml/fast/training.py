@@ -51,6 +51,7 @@ class Lessons:
     examples: Sequence[Example]
     guidelines: Sequence[Example]  # Each is an example of a full score in its own dimension.
     validation: Sequence[Example]  # Only reported on.
+    labels: int  # The examples less the samples, which bring no new knowledge and so do not ease the regularisation.
 
 
 def fit(heads: Heads, lessons: Lessons, steps: int, seed: int, progress: Progress) -> None:
@@ -67,8 +68,8 @@ def fit(heads: Heads, lessons: Lessons, steps: int, seed: int, progress: Progres
     )
     epochs = math.ceil(steps * BATCH / len(examples))
     order = torch.cat([torch.randperm(len(examples), generator=generator) for _ in range(epochs)])
-    guideline_every = math.ceil(len(examples) / FEW_LABELS)
-    dropout = min(MOST_DROPOUT, MOST_DROPOUT * FEW_LABELS / len(examples))
+    guideline_every = math.ceil(lessons.labels / FEW_LABELS)
+    dropout = min(MOST_DROPOUT, MOST_DROPOUT * FEW_LABELS / lessons.labels)
     losses = []
     for step, members in enumerate(order.split(BATCH)[:steps], start=1):
         batch = [examples[member] for member in members.tolist()]
