@@ -1,6 +1,5 @@
 """Generating a batch of samples for review."""
 
-import random
 from functools import partial
 from typing import Any
 
@@ -12,8 +11,9 @@ from django.utils.translation import gettext_lazy, gettext_noop
 from augmentation import signals
 from augmentation.concatenation import OPERATORS, draw_pairs
 from augmentation.methods import Paraphraser as Rewrite
+from augmentation.methods import paraphrases
 from augmentation.models import Batch, Paraphraser, Sample
-from augmentation.paraphrase import Endpoint, ParaphraseError, UnusableAnswer, paraphrase
+from augmentation.paraphrase import Endpoint, paraphrase
 from jobs import kinds
 from jobs.errors import Refusal
 from jobs.models import Queue
@@ -25,7 +25,6 @@ from labeling.signals import announce
 MAX_SAMPLES = 20_000
 MAX_SEED = 2**31 - 1
 SHARED_WORDS = 0.6  # Of the shorter part's long words.
-TRIES = 4  # Seeds to try when a language model's answer is no paraphrase.
 
 
 def parents(project: Project) -> QuerySet[Text]:
@@ -82,7 +81,7 @@ def rewriter(project: Project) -> Rewrite:
     server = Paraphraser.objects.filter(project=project).first()
     if server is None:
         raise Refusal(_("Paraphrasing needs a language-model server. A manager sets one on the page of batches."))
-    return partial(_rewrite, Endpoint(server.url, server.model, server.api_key))
+    return partial(paraphrase, Endpoint(server.url, server.model, server.api_key))
 
 
 @transaction.atomic
@@ -124,28 +123,20 @@ def _repeats(first: Text, second: Text) -> bool:
 
 
 def _paraphrase(work: Work, batch: Batch, texts: list[Text], count: int) -> None:
-    """Each is stored as it comes, since a local model takes seconds for one."""
-    rewrite = rewriter(batch.project)
-    random.Random(batch.seed).shuffle(texts)
-    for turn in range(batch.requested - count, batch.requested):
-        work.report(_("Paraphrasing"), turn, batch.requested)
-        parent = texts[turn % len(texts)]
-        rewritten = rewrite(parent.content, batch.seed + turn)
+    contents, scores, done = (
+        [text.content for text in texts],
+        [text.final or [] for text in texts],
+        batch.requested - count,
+    )
+    for made in paraphrases(contents, scores, batch.requested, batch.seed, rewriter(batch.project), start=done):
+        parent, done = texts[made.parents[0]], done + 1
         with work.still_mine():
             Sample.objects.create(
                 batch=batch,
                 first=parent,
-                paraphrase=rewritten,
+                paraphrase=made.text,
                 parent_scores=[parent.final],
                 generated=parent.final,
-                repeats=rewritten == parent.content,
+                repeats=made.text == parent.content,
             )
-
-
-def _rewrite(endpoint: Endpoint, text: str, seed: int, tries: int = TRIES) -> str:
-    try:
-        return paraphrase(endpoint, text, seed % MAX_SEED)
-    except ParaphraseError as error:
-        if isinstance(error, UnusableAnswer) and tries > 1:
-            return _rewrite(endpoint, text, seed + MAX_SAMPLES, tries - 1)
-        raise Refusal(str(error)) from error
+        work.report(_("Paraphrasing"), done, batch.requested)

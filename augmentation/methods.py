@@ -1,6 +1,6 @@
 """The papers' ways of making more training examples out of the scored ones."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -55,7 +55,7 @@ def generate(
     if method == "paraphrase":
         if paraphrase is None:
             raise ValueError("Paraphrasing needs a language-model server, which a manager sets for the project.")
-        return _paraphrases(texts, labels, count, seed, paraphrase)
+        return list(paraphrases(texts, labels, count, seed, paraphrase))
     pairs = draw_pairs(range(len(texts)) if groups is None else groups, count, seed)
     if method == "wmix":
         return _mixes(labels, pairs, seed)
@@ -83,13 +83,14 @@ def _mixes(labels: NDArray[np.float64], pairs: Sequence[tuple[int, int]], seed: 
     ]
 
 
-def _paraphrases(
-    texts: Sequence[str], labels: NDArray[np.float64], count: int, seed: int, paraphrase: Paraphraser
-) -> list[Generated]:
+def paraphrases(
+    texts: Sequence[str], scores: ArrayLike, count: int, seed: int, paraphrase: Paraphraser, start: int = 0
+) -> Iterator[Generated]:
+    """One at a time, since a local model takes seconds for each. `start` leaves out the first requests."""
     # Each request has a seed of its own, or a text's second paraphrase would repeat its first.
     seeds = np.random.default_rng([seed, 1]).integers(2**31, size=count).tolist()
-    samples, failures = [], 0
-    for parent, request_seed in zip(_in_turn(len(texts), count, seed), seeds, strict=True):
+    labels, failures = np.asarray(scores, dtype=float), 0
+    for parent, request_seed in zip(_in_turn(len(texts), count, seed)[start:], seeds[start:], strict=True):
         try:
             text = paraphrase(texts[parent], request_seed)
         except UnusableAnswer:
@@ -98,8 +99,7 @@ def _paraphrases(
                 raise
         else:
             failures = 0
-            samples.append(Generated("paraphrase", (parent,), labels[parent].tolist(), text))
-    return samples
+            yield Generated("paraphrase", (parent,), labels[parent].tolist(), text)
 
 
 def _in_turn(available: int, count: int, seed: int) -> list[int]:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from jobs.errors import Refusal
+
 INSTRUCTION = (
     "Rewrite the biography that the user sends in words as different as possible from the original, in the same "
     "language. Keep its whole meaning: every post, employer, degree and date. Add nothing. Answer with the rewritten "
@@ -16,8 +18,8 @@ SPARE_TOKENS = 200
 LONGEST_DETAIL = 200
 
 
-class ParaphraseError(Exception):
-    """A failure whose message can be shown to a user as it is."""
+class ParaphraseError(Refusal):
+    """The server could not be used."""
 
 
 class UnusableAnswer(ParaphraseError):

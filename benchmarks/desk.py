@@ -8,9 +8,11 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+from requests import Response
 
 from benchmarks import peers, synthetic
 from benchmarks.timing import seconds, spread
@@ -52,14 +54,19 @@ def their_round(api: Api, corpus: Path) -> Callable[[], None]:
     return next_and_save
 
 
+def hang_up(api: Api, response: Response, **options: object) -> None:
+    assert response.content  # Read before its connection goes.
+    api.close()
+
+
 def compare(contenders: dict[str, tuple[Api, Callable[[], None]]]) -> None:
     """They take turns, so that a slow moment of the machine falls on both. Each keeps its better way to connect."""
     best = dict.fromkeys(contenders, float("inf"))
-    for connection in ("keep-alive", "close"):
+    for connection in ("kept alive", "fresh"):
         times: dict[str, list[float]] = {name: [] for name in contenders}
         for _turn in range(ROUNDS // TURN):
             for name, (api, one_round) in contenders.items():
-                api.headers["Connection"] = connection
+                api.hooks["response"] = [partial(hang_up, api)] if connection == "fresh" else []
                 times[name] += [seconds(one_round) for _round in range(TURN)]
         for name, measured in times.items():
             best[name] = min(best[name], statistics.median(measured))

@@ -50,7 +50,7 @@ class Effort:
 
 
 QUICK = Effort(heads=3, epochs=14, fewest_steps=250, most_steps=600)
-THOROUGH = Effort(heads=8, epochs=22, fewest_steps=350, most_steps=1000)
+THOROUGH = Effort(heads=6, epochs=22, fewest_steps=350, most_steps=1000)
 
 
 class FastModel:
