@@ -8,6 +8,12 @@ from jobs.models import Worker
 from tests.addresses import WHOLE_PAGES, address
 
 PHONE = {"width": 390, "height": 800}
+# In one step, since the fragment replaces itself for as long as it is waiting.
+SCROLL_TO_EXPLANATION = """() => {
+    const found = document.querySelector(".explanation, [hx-trigger^=intersect]");
+    found?.scrollIntoView();
+    return Boolean(found);
+}"""
 
 
 @pytest.mark.parametrize(
@@ -20,8 +26,7 @@ def test_no_page_has_a_serious_finding_or_scrolls_sideways(furnished, visit, man
     for url in ["/projects/", "/account/", "/sign-in/", *(address(name, furnished) for name in WHOLE_PAGES)]:
         assert page.goto(url).ok, url
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
-        if page.locator(".explanation, [hx-trigger^=intersect]").count():
-            page.locator(".explanation, [hx-trigger^=intersect]").first.scroll_into_view_if_needed()
+        if page.evaluate(SCROLL_TO_EXPLANATION):
             expect(page.locator(".forces, .no-forces").first).to_be_visible()
         faults += serious_findings(page)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):

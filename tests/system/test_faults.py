@@ -172,11 +172,11 @@ def test_redis_restarted_empty_and_postgresql_restarted(new_install):
 
 def test_worker_killed_during_an_import_imports_everything_once(laptop):
     api, before = laptop.manager, laptop.manager.get("queue/").json()["texts"]
-    with write_corpus(laptop.folder / "more.csv", 0, 6000, seed=1).open("rb") as file:
+    with write_corpus(laptop.folder / "more.csv", 0, 20000, seed=1).open("rb") as file:
         job = api.post("imports/", files={"file": file}).json()["job"]["id"]
     wait_for(lambda: api.get(f"jobs/{job}/").json()["state"] == "running", every=0.005)
     kill(laptop, "worker", "short")
     assert api.get(f"jobs/{job}/").json()["state"] == "running"
-    assert api.get("queue/").json()["texts"] in (before, before + 6000)
+    assert api.get("queue/").json()["texts"] in (before, before + 20000)
     assert api.finished(job)["state"] == "done"
-    assert api.get("queue/").json()["texts"] == before + 6000
+    assert api.get("queue/").json()["texts"] == before + 20000
