@@ -63,6 +63,8 @@ def plan(
     run = Run(project=project, options=asdict(options), augment=augment, created_by=user)
     run.samples = 0 if augment in ("", "none") else DEFAULT_SAMPLES if samples is None else samples
     if options.model in registry.ENSEMBLES:
+        if run.samples:
+            raise Refusal(_("An ensemble combines versions as they are. Train its members with the samples."))
         run.members, run.augment, run.samples = _members(project, members), "none", 0
     if corpus:
         run.corpus.save(f"{uuid.uuid4()}.txt", corpus, save=False)

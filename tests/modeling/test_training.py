@@ -162,3 +162,8 @@ def test_uploaded_corpus_reaches_the_language_model(corpus, train):
     )
     assert with_corpus.notes != without.notes
     assert "general" in " ".join(without.notes)
+
+
+def test_ensemble_does_not_silently_drop_the_samples_asked_for(project, corpus):
+    with pytest.raises(Refusal, match="its members"):
+        training.plan(project, training.options_for("average"), augment="ca")

@@ -32,7 +32,7 @@ class Command(ProjectCommand):
             if not Worker.objects.alive().filter(name=name).exists():
                 raise Refusal(f"The worker {name} has gone silent.")
             return {"alive": name}
-        os.nice(3 if Queue.SHORT in queues else 10)  # Saves come first, then explanations.
+        os.nice(10 if Queue.SHORT in queues else 15)  # Saves come first, then explanations.
         facts = {"queues": queues, "device": ""}
 
         def beat() -> None:
