@@ -1,10 +1,9 @@
-import json
-
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from safetensors.numpy import load_file
 
 from augmentation import batches, review
 from jobs import kinds, running
@@ -47,10 +46,9 @@ def test_same_inputs_give_the_same_model_and_test_labels_change_nothing(corpus, 
     first = train()
     relabel(manager, corpus[24:30], [10] * 6)
     second, reseeded = train(), train(seed=1)
-    weights = [
-        json.loads((store.unpack(run, tmp_path) / "semblanza.json").read_text())["files"]
-        for run in (first, second, reseeded)
-    ]
+    # The tensors, not the files: safetensors writes its metadata in any order.
+    stored = (load_file(store.unpack(run, tmp_path) / "heads.safetensors") for run in (first, second, reseeded))
+    weights = [{name: tensor.tobytes() for name, tensor in tensors.items()} for tensors in stored]
     assert first.digest == second.digest
     assert first.metrics["test"]["mae"] != second.metrics["test"]["mae"]
     assert weights[0] == weights[1] != weights[2]
