@@ -1,5 +1,6 @@
 """What modeling's jobs share: a model's progress and errors in the job table's terms, and the choice of a queue."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,6 +14,8 @@ from jobs.running import Watcher, Work
 from labeling.models import Project
 from modeling.ml.interface import DownloadFailed, ModelError, Progress
 
+# How PyTorch's allocators and oneDNN say it. None of them raises MemoryError.
+OUT_OF_MEMORY = re.compile(r"out of memory|can't allocate memory|bad_alloc|could not (create|execute) a primitive")
 PHASES = {
     "downloading": _("Downloading the encoder"),
     "encoding": _("Reading the texts"),
@@ -34,6 +37,10 @@ def model_errors() -> Iterator[None]:
         raise Refusal(message % vars(error)) from error
     except ModelError as error:
         raise Refusal(str(error)) from error
+    except RuntimeError as error:
+        if OUT_OF_MEMORY.search(str(error)):
+            raise MemoryError from error
+        raise
 
 
 def model_job(title: StrOrPromise, queue: str = Queue.TRAINING) -> Callable[[kinds.Handler], kinds.Kind]:

@@ -165,3 +165,13 @@ def test_uploaded_corpus_reaches_the_language_model(corpus, train):
 def test_ensemble_does_not_silently_drop_the_samples_asked_for(project, corpus):
     with pytest.raises(Refusal, match="its members"):
         training.plan(project, training.options_for("average"), augment="ca")
+
+
+@pytest.mark.parametrize("wording", ["could not create a primitive", "DefaultCPUAllocator: can't allocate memory: 64"])
+def test_pytorch_running_out_of_memory_is_called_that(corpus, train, monkeypatch, wording):
+    def fail(*arguments):
+        raise RuntimeError(wording)
+
+    monkeypatch.setattr("modeling.ml.fast.training.fit", fail)
+    with pytest.raises(Refusal, match="ran out of memory"):
+        train()
