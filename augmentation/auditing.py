@@ -56,7 +56,7 @@ def audit_of(batch: Batch) -> Audit:
     A sample that somebody picked out further on is not a random draw, so it does not count.
     """
     rows = list(_unflagged(batch).order_by("pk").values_list("status", "scores_fit"))
-    drawn = list(takewhile(lambda row: row[0] in (Status.APPROVED, Status.REJECTED), rows))
+    drawn = list(takewhile(lambda row: row[0] in Sample.JUDGED, rows))
     unreviewed = sum(status == Status.PENDING for status, _fit in rows)
     return Audit(
         size=len(drawn),

@@ -65,7 +65,7 @@ def generate(work: Work, batch_id: int) -> None:
 
 @transaction.atomic
 def delete(member: Membership, batch: Batch) -> None:
-    if batch.samples.filter(status__in=[Sample.Status.APPROVED, Sample.Status.REJECTED]).exists():
+    if batch.samples.filter(status__in=Sample.JUDGED).exists():
         raise Refusal(_("Experts have reviewed samples of this batch, so it is kept."))
     if batch.job:
         kinds.cancel(batch.job)

@@ -40,6 +40,8 @@ class Sample(models.Model):
         SCORES = "scores", _("The scores cannot be mended")
         OTHER = "other", _("Another reason")
 
+    JUDGED = (Status.APPROVED, Status.REJECTED)  # An expert has read it.
+
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="samples")
     first = models.ForeignKey(Text, models.CASCADE, related_name="+")
     second = models.ForeignKey(Text, models.CASCADE, null=True, related_name="+")

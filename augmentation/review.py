@@ -113,7 +113,7 @@ def judge(member: Membership, sample_id: int, verdict: Verdict) -> None:
     sample = Sample.objects.select_for_update().get(pk=sample_id)
     if verdict.revision != sample.revision:
         raise Conflict(_("A parent's label has changed, and the sample's scores with it. Look at it again."))
-    if _is_judged(sample) and sample.reviewer_id != member.user_id:
+    if sample.status in Sample.JUDGED and sample.reviewer_id != member.user_id:
         raise Conflict(_("A colleague has already reviewed this sample."))
     corrected = any(tenth is not None for tenth in verdict.corrections or ())
     if not verdict.reason:
@@ -139,14 +139,14 @@ def judge(member: Membership, sample_id: int, verdict: Verdict) -> None:
 @transaction.atomic
 def undo(member: Membership, sample: Sample) -> None:
     """Hands the sample back to this person. A manager may undo anyone's review."""
-    if not _is_judged(sample) or not (sample.reviewer_id == member.user_id or member.is_manager):
+    if sample.status not in Sample.JUDGED or not (sample.reviewer_id == member.user_id or member.is_manager):
         raise Refusal(_("You have no review of this sample to undo."))
     Sample.objects.filter(pk=sample.pk).update(**{**UNJUDGED, "reviewer": member.user, "touched_at": timezone.now()})
     reopen_stale(member.project, [sample.first_id])  # A rejected sample does not follow its parents' labels.
 
 
 def last_judged(member: Membership) -> Sample | None:
-    judged = visible(member).filter(reviewer=member.user, status__in=[Status.APPROVED, Status.REJECTED])
+    judged = visible(member).filter(reviewer=member.user, status__in=Sample.JUDGED)
     return judged.order_by("touched_at").last()
 
 
@@ -168,5 +168,7 @@ def reopen_stale(project: Project, text_ids: list[int] | None = None) -> None:
             Sample.objects.filter(pk=pk).update(**fresh)
 
 
-def _is_judged(sample: Sample) -> bool:
-    return sample.status in (Status.APPROVED, Status.REJECTED)
+def parents_of_reviewed(text_ids: list[int]) -> set[int]:
+    """Those of these texts without which a review would be lost."""
+    pairs = Sample.objects.filter(descends_from(text_ids), status__in=Sample.JUDGED).values_list("first", "second")
+    return {parent for pair in pairs for parent in pair}.intersection(text_ids)

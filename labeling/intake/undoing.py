@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
@@ -19,6 +20,9 @@ from labeling.intake.report import changes_anything
 from labeling.models import Biography, Company, Import, Label, Membership, Project, Ruling, Text
 
 PAUSE = 0.1  # Between transactions, in seconds: the longest that SQLite lets a waiting save sleep.
+
+# Asks the apps above which of `text_ids` hold experts' work of theirs. Each receiver returns those ids.
+who_builds_on = Signal()
 
 
 @transaction.atomic
@@ -76,10 +80,14 @@ def _check_nothing_builds_on(source: Import) -> None:
 
 
 def _take_back_labels(source: Import, ids: Sequence[int], counts: Counter[str]) -> None:
-    """A label that its expert has saved since is theirs, and no longer the file's."""
+    """A label that its expert has saved since is theirs. One stays, too, if experts' work rests on it alone."""
     text_ids = list(Label.objects.filter(pk__in=ids).values_list("text", flat=True))
     _lock(text_ids)
-    Label.objects.filter(pk__in=ids, imported=True).only("pk").delete()
+    built_on = _built_on(text_ids)
+    own = set(source.journal["labels"]) if built_on else set()
+    found = Label.objects.filter(text__in=built_on).values_list("pk", "text", "imported")
+    needed = built_on - {text_id for pk, text_id, imported in found if pk not in own or not imported}
+    Label.objects.filter(pk__in=ids, imported=True).exclude(text__in=needed).only("pk").delete()
     labels.refresh(source.project, set(text_ids))
 
 
@@ -125,7 +133,12 @@ def _remove_biographies(source: Import, ids: Sequence[int], counts: Counter[str]
 def _worked_on(text_ids: Sequence[int], which_labels: Q) -> set[int]:
     labelled = Exists(Label.objects.filter(which_labels, text=OuterRef("pk")))
     ruled = Exists(Ruling.objects.filter(text=OuterRef("pk")))
-    return set(Text.objects.filter(labelled | ruled, pk__in=text_ids).values_list("pk", flat=True))
+    scored = Text.objects.filter(labelled | ruled, pk__in=text_ids).values_list("pk", flat=True)
+    return _built_on(text_ids).union(scored)
+
+
+def _built_on(text_ids: Sequence[int]) -> set[int]:
+    return {pk for _receiver, found in who_builds_on.send(Text, text_ids=text_ids) for pk in found}
 
 
 def _lock(text_ids: Sequence[int]) -> None:

@@ -4,8 +4,12 @@ from scipy.stats import binom
 from augmentation import auditing, batches, review
 from augmentation.models import Sample
 from augmentation.review import Verdict
+from jobs import kinds
 from jobs.errors import Conflict, Refusal
 from labeling import flags, labels
+from labeling.intake import imports, undoing
+from labeling.intake.entries import Options
+from tests.labeling.intake.files import as_csv, row, scores
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -154,3 +158,25 @@ def test_api_key_does_not_follow_a_new_address(project, manager):
     assert batches.rewriter(project).args[0].api_key == "secret"
     batches.set_paraphraser(manager, "http://localhost:2/v1", "large")
     assert batches.rewriter(project).args[0].api_key == ""
+
+
+def test_undoing_an_import_keeps_reviewed_samples_with_their_parents(project, manager, expert, work, tmp_path):
+    def take(annotator, score):
+        rows = [row(f"Persona {number}", split="train", saved_at="") | scores(score) for number in range(8)]
+        (path := tmp_path / "bios.csv").write_bytes(as_csv(rows))
+        return imports.import_here(project, {path.name: path}, Options(annotator))
+
+    def undo(source):
+        return kinds.run_here(undoing.start(project, source, here=True))
+
+    first, second = take("first", 0.2), take("second", 0.2)
+    batches.start(manager, "ca", 20, seed=0)
+    work()
+    approved, rejected = judge_next(expert, APPROVE), judge_next(expert, REJECT)
+    parents = {*approved.parents, *rejected.parents}
+    undo(second)
+    assert set(project.texts.values_list("label_count", flat=True)) == {1}
+    assert undo(first) == {"removed": 8 - len(parents), "spared": len(parents)}
+    assert set(project.texts.all()) == parents
+    assert list(review.trainable(project)) == [approved]
+    assert Sample.objects.get(status="rejected") == rejected
