@@ -52,17 +52,18 @@ def labels(project: Project, hidden: Collection[int] = ()) -> Table:
         Column("source", "text", _("expert if scored here, imported if from a file, model in the demo")),
         Column("assisted", "boolean", _("Whether a model's suggestion was on view")),
         Column("saved_at", "text", _("When the label was saved")),
+        Column("overruled", "boolean", _("Whether a manager's ruling counts instead; the table “final” has it")),
     ]
     fields = ("annotator__username", "tenths", "imported", "assisted", "saved_at")
     found = _scored(project, hidden).order_by("pk", "text__labels__pk")
-    found = found.values_list(*(f"text__labels__{name}" for name in fields), *IDENTITY, *CONTEXT)
+    found = found.values_list(*(f"text__labels__{name}" for name in fields), "text__ruling", *IDENTITY, *CONTEXT)
     from_file = "model" if project.is_demo else "imported"
 
     def rows() -> Iterator[list[Any]]:
-        for annotator, tenths, imported, assisted, saved_at, *values in found.iterator():
+        for annotator, tenths, imported, assisted, saved_at, ruling, *values in found.iterator():
             scores = [tenth / TOP for tenth in tenths]
             origin = [from_file if imported else "expert", assisted, saved_at.isoformat(timespec="seconds")]
-            yield [*values[: len(IDENTITY)], annotator, *scores, *values[len(IDENTITY) :], *origin]
+            yield [*values[: len(IDENTITY)], annotator, *scores, *values[len(IDENTITY) :], *origin, bool(ruling)]
 
     return Table("labels", columns, rows(), _notes(project))
 

@@ -10,7 +10,7 @@ from pyarrow import parquet
 from python_calamine import CalamineWorkbook
 
 from jobs.errors import Refusal
-from labeling import exports, labels
+from labeling import disputes, exports, labels
 from labeling.exports import Column, Table
 from labeling.exports.labels import final_labels
 from labeling.exports.labels import labels as labels_table
@@ -110,3 +110,10 @@ def test_final_labels_are_the_mean_and_blind_texts_are_left_out(project, scored)
     hidden = {biography.text_id for biography in scored[1:]}
     assert [row[5:11] for row in final_labels(project, hidden).rows] == [[0.25] * 6]
     assert [row[5] for row in labels_table(project, hidden).rows] == ["elena", "carlos"]
+
+
+def test_labels_that_a_ruling_replaces_say_so(project, manager, scored):
+    disputes.settle(manager, scored[0].text_id, [9] * 6)
+    table = labels_table(project)
+    overruled = [(row[5], row[6]) for row in table.rows if row[table.headers.index("overruled")]]
+    assert overruled == [("elena", 0.3), ("carlos", 0.2)]
