@@ -34,9 +34,8 @@ def _fit(sample: str, separator: str) -> tuple[int, bool, int]:
 
 
 def _reader(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(
-        io.BytesIO(text.encode(errors="ignore")), "utf-8", newline=""
-    )  # StringIO takes four bytes a letter.
+    # StringIO takes four bytes a letter.
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="ignore")), "utf-8", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

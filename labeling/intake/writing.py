@@ -18,6 +18,7 @@ from labeling.intake.planning import Plan
 from labeling.intake.snapshot import FIRM_FIELDS, PLAIN_FIELDS, Record
 from labeling.models import Biography, Company, Director, Import, Label, Ruling, Text
 
+TEXT_FIELDS = ["id", "digest", "split", "group", "generic", "search", "content", "draw", "lot"]
 BIOGRAPHY_FIELDS = ["text", "director", "company", *PLAIN_FIELDS]
 ORIGIN_FIELDS = ["source_file", "source_row", "source_page", "original"]
 
@@ -43,18 +44,6 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
     for (text, _name), mark in new_marks.items():
         tenths[text.pk].append(mark.tenths)
     as_time = cache(connection.ops.adapt_datetimefield_value)
-    text_fields = [
-        "id",
-        "digest",
-        "split",
-        "group",
-        "generic",
-        "search",
-        "content",
-        "draw",
-        "lot",
-        *labels.STANDING_FIELDS,
-    ]
     text_rows = [
         (row.pk, row.digest, row.split, row.group, row.generic, row.search, row.content)
         + (wordings.draw_and_lot(row) + labels.standing(tenths[row.pk]))
@@ -82,7 +71,7 @@ def write(plan: Plan, source: Import, transaction: Callable[[], AbstractContextM
         bulk.update(Company, FIRM_FIELDS, [(*_details(firm), firm.pk) for firm in plan.companies.before])
         bulk.insert(Company, ["id", *FIRM_FIELDS], [(row.pk, *_details(row)) for row in companies], project=project.pk)
         bulk.insert(Director, ["id", "name", "split", "search"], director_rows, project=project.pk)
-        bulk.insert(Text, text_fields, text_rows, project=project.pk)
+        bulk.insert(Text, [*TEXT_FIELDS, *labels.STANDING_FIELDS], text_rows, project=project.pk)
         fields = ["id", *BIOGRAPHY_FIELDS, *ORIGIN_FIELDS]
         bulk.insert(Biography, fields, biography_rows, project=project.pk, source=source.pk)
         _correct(plan)

@@ -11,7 +11,7 @@ from reportlab.platypus import Paragraph
 
 from jobs.errors import Refusal
 from labeling.intake import erasure, extracts, limits
-from labeling.intake.cnmv import pdf, sections
+from labeling.intake.cnmv import lines, pdf, sections, tabular
 from tests.labeling.intake.files import notes
 from tests.labeling.intake.typesetting import EXECUTIVE, INDEPENDENTS, PROPRIETARY, build, report
 
@@ -32,6 +32,7 @@ def independents(document):
     [
         (2006, {}),
         (2006, {"ruled": False, "font": "Times-Roman"}),
+        (2006, {"ruled": False, "align": "BOTTOM"}),
         (2012, {}),
         (2012, {"colon": ":", "font": "Times-Roman"}),
         (2018, {"align": "MIDDLE"}),
@@ -47,6 +48,37 @@ def test_each_layout_gives_every_profile_whole(tmp_path, layout, style):
     others = [(row.name, row.text, row.director_type) for row in document.profiles[:-5]]
     expected = [(EXECUTIVE[0], EXECUTIVE[2], "executive"), (PROPRIETARY[0], PROPRIETARY[2], "proprietary")]
     assert others == (expected if layout == 2018 else [])
+
+
+def ruled_page(number, *rows):
+    """Each row is a name and its profile's lines. The name is set level with the middle one."""
+    words, across, top = [], [[98, 50, 500]], 100
+    for name, *profile in rows:
+        for position, line in enumerate(profile):
+            words.append([line, 200, 400, top, top + 9])
+            words += [[name, 60, 150, top, top + 9]] if name and position == len(profile) // 2 else []
+            top += 11
+        across.append([top + 1, 50, 500])
+        top += 6
+    return lines.lines_of({"number": number, "words": words, "across": across, "down": []})
+
+
+def profiles_in(*pages):
+    rows = tabular.rows([line for page in pages for line in page], needs_header=False)
+    return [(lines.name_in(row.name), *(line.text for line in row.profile)) for row in rows]
+
+
+ANA, LUIS = ("DOÑA ANA GIL", "Abogada."), ("DON LUIS REY", "Notario.")
+EVA = ("DOÑA EVA SANZ", "Economista.", "Fue ministra", "y diputada.")
+
+
+def test_ruled_row_that_opens_a_page_keeps_the_lines_above_its_name():
+    assert profiles_in(ruled_page(1, ANA, LUIS), ruled_page(2, EVA)) == [ANA, LUIS, EVA]
+
+
+def test_ruled_row_that_begins_at_the_foot_of_a_page_takes_its_name_from_the_next():
+    pages = ruled_page(1, ANA, EVA, ("", "Registrador y")), ruled_page(2, LUIS)
+    assert profiles_in(*pages) == [ANA, EVA, (LUIS[0], "Registrador y", LUIS[1])]
 
 
 def test_report_imports_with_company_gender_type_and_page(take, project, django_capture_on_commit_callbacks):
