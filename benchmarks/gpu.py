@@ -100,7 +100,7 @@ def stock_explainer(folder: Path, model: Any) -> Callable[[str], object]:
 
 
 def seconds(work: Callable[[Any], object], warm_up: Any, measured: Sequence[Any]) -> float:
-    """The mean over `measured`, after one call that pays for compilation and caches."""
+    """The median over `measured`, after one call that pays for compilation and caches."""
     times = []
     for argument in (warm_up, *measured):
         start = time.perf_counter()
@@ -108,7 +108,7 @@ def seconds(work: Callable[[Any], object], warm_up: Any, measured: Sequence[Any]
         if torch.cuda.is_available():
             torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
-    return float(np.mean(times[1:]))
+    return float(np.median(times[1:]))
 
 
 def compare(folder: Path, size: str, steps: int, explanations: int, runtime: Runtime) -> dict[str, Any]:
@@ -123,7 +123,8 @@ def compare(folder: Path, size: str, steps: int, explanations: int, runtime: Run
         "stock_mixed_precision": lambda count: train_stock(folder, train, count, device, precision.half(device)),
     }
     explainers = {"ours": trainers["ours"](1).explain, "stock": stock_explainer(folder, trainers["stock"](1))}
-    first, *texts = make_texts(words, [MEDIAN_TOKENS] * (explanations + 1))
+    spread = np.quantile(lengths, (np.arange(explanations) + 0.5) / explanations).astype(int)
+    first, *texts = make_texts(words, [MEDIAN_TOKENS, *spread])
     training = {name: seconds(work, WARM_UP_STEPS, [steps]) for name, work in trainers.items()}
     explaining = {name: seconds(work, first, texts) for name, work in explainers.items()}
     return {
@@ -131,7 +132,7 @@ def compare(folder: Path, size: str, steps: int, explanations: int, runtime: Run
         "size": size,
         "steps": steps,
         "training_seconds": training,
-        "training_speed_up": training["stock"] / training["ours"],
+        "training_speed_up": min(training["stock"], training["stock_mixed_precision"]) / training["ours"],
         "explanation_seconds": explaining,
         "explanation_speed_up": explaining["stock"] / explaining["ours"],
     }
@@ -140,8 +141,8 @@ def compare(folder: Path, size: str, steps: int, explanations: int, runtime: Run
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--size", choices=SHAPES, default="base")
-    parser.add_argument("--steps", type=int, default=300)
-    parser.add_argument("--explanations", type=int, default=5)
+    parser.add_argument("--steps", type=int, default=750, help="the default is that of 8 epochs of 750 labels")
+    parser.add_argument("--explanations", type=int, default=9)
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:

@@ -8,6 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from itertools import chain, compress, islice
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,12 @@ from modeling.ml.pieces import Span
 Game = Callable[[NDArray[np.bool_]], Scores]
 """The scores of coalitions: each row says which of the text's words are kept."""
 
-EVALUATIONS = 500  # As in shap.
+Credit = NDArray[np.float64]
+"""By word and dimension, a guess at what matters. It decides where SHAP looks closely, not what it finds there."""
+
+UNGUIDED_EVALUATIONS = 500  # As in shap.
+FEWEST_EVALUATIONS, WORDS_AN_EVALUATION, MOST_EVALUATIONS = 84, 4, 600
+LEAST_SALIENCE = 0.1  # Of the mean: the guess can be wrong, so no word is left too deep in the tree.
 BATCH = 32
 MOST_DENSE_WORDS = 3000  # The dense table of a tree's nodes grows with the square.
 
@@ -28,28 +34,28 @@ _random_state_lock = threading.Lock()
 
 
 def explain_by_masking(
-    predict: Callable[[Sequence[str]], Scores], text: str, evaluations: int = EVALUATIONS
+    predict: Callable[[Sequence[str]], Scores],
+    text: str,
+    guess: Callable[[Sequence[str]], Credit | None] = lambda words: None,
 ) -> Explanation:
     """Explains any model, by asking it to score the text with words deleted. It must accept an empty text."""
     layout = pieces.split(text)
+    words = [[text[start:end] for start, end in piece] for piece in layout]
 
     def game(coalitions: NDArray[np.bool_]) -> Scores:
-        return predict([text if kept.all() else _keep(text, layout, kept) for kept in coalitions])
+        return predict([text if all(kept) else _keep(words, kept) for kept in coalitions.tolist()])
 
-    return explain(game, layout, evaluations)
+    return explain(game, layout, guess([*chain(*words)]) if words else None)
 
 
-def explain(
-    game: Game, layout: Sequence[Sequence[Span]], evaluations: int, salience: NDArray[np.float64] | None = None
-) -> Explanation:
+def explain(game: Game, layout: Sequence[Sequence[Span]], credit: Credit | None = None) -> Explanation:
     """Owen values of the words in `layout`, which holds each piece's spans.
 
-    Words of high `salience` sit near the root of the tree, where few evaluations are enough to tell them apart.
+    Words with much `credit` sit near the root of the tree, where few evaluations are enough to tell them apart.
     """
     spans = [span for piece in layout for span in piece]
     everything = np.ones((1, len(spans)), dtype=bool)
-    prediction = game(everything)[0].astype(np.float64)
-    base = game(~everything)[0].astype(np.float64)
+    prediction, base = game(np.concatenate([everything, ~everything])).astype(np.float64)
     if len(spans) < 2:  # There is no tree to build, and nothing to share out.
         return Explanation(spans, base, np.tile(prediction - base, (len(spans), 1)), prediction)
 
@@ -58,7 +64,12 @@ def explain(
             return (prediction if coalitions.all() else base)[None]
         return game(coalitions).astype(np.float64)
 
-    tree = _tree([len(piece) for piece in layout], np.ones(len(spans)) if salience is None else salience)
+    if credit is None:
+        salience, evaluations = np.ones(len(spans)), UNGUIDED_EVALUATIONS
+    else:
+        salience = _salience(credit, prediction)
+        evaluations = min(FEWEST_EVALUATIONS + len(spans) // WORDS_AN_EVALUATION, MOST_EVALUATIONS)
+    tree = _tree([len(piece) for piece in layout], salience)
     with _fixed_ties():
         row = _explainer_class()(model, _Masker(tree)).explain_row(
             everything[0],
@@ -108,6 +119,13 @@ class _Masker:
         return (kept[None],)
 
 
+def _salience(credit: Credit, prediction: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Every dimension gets its share of attention, a weak one a little less."""
+    squares = credit**2
+    shares = squares / squares.sum(axis=0).clip(min=1e-30) @ (np.sqrt(prediction) + 0.01)
+    return shares + LEAST_SALIENCE * shares.mean() + 1e-9
+
+
 def _tree(piece_lengths: Sequence[int], salience: NDArray[np.float64]) -> NDArray[np.float64]:
     """Halves the text's salience between pieces, then each piece's between words, as a SciPy linkage matrix."""
     boundaries = np.cumsum(piece_lengths).tolist()
@@ -126,10 +144,10 @@ def _tree(piece_lengths: Sequence[int], salience: NDArray[np.float64]) -> NDArra
     return np.array(rows, dtype=np.float64)
 
 
-def _keep(text: str, layout: Sequence[Sequence[Span]], kept: NDArray[np.bool_]) -> str:
+def _keep(words: Sequence[Sequence[str]], kept: list[bool]) -> str:
     """The kept words, one piece a line, so that what is left of two sentences does not read as one."""
     flags = iter(kept)
-    lines = [" ".join(text[start:end] for start, end in piece if next(flags)) for piece in layout]
+    lines = [" ".join(compress(piece, list(islice(flags, len(piece))))) for piece in words]
     return "\n".join(filter(None, lines))
 
 

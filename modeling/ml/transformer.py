@@ -1,65 +1,30 @@
 """BERT and RoBERTa, fine-tuned as in Vaca et al. (2024)."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import product
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 import transformers
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from torch import Tensor
 
 from modeling.ml import hub
-from modeling.ml.interface import ModelError, Options, Progress, Runtime, TrainingData
-from modeling.ml.neural import batches, corpus, loop, masked_language
-from modeling.ml.neural.inputs import Input, Tokens, embed
-from modeling.ml.neural.regressor import Head, Network, Regressor
+from modeling.ml.interface import ModelError, Options, Progress, Runtime, TrainingData, silent
+from modeling.ml.neural import corpus, loop, masked_language, precision
+from modeling.ml.neural.inputs import Input, Tokens
+from modeling.ml.neural.regressor import Regressor
 from modeling.ml.neural.settings import TransformerSettings
+from modeling.ml.neural.windowed import WindowedNetwork
 
-WINDOW = 512
 ADAPTATION_TOKENS = 254
 ENCODER, HEAD = "encoder", "head.safetensors"
 
 transformers.logging.set_verbosity_error()  # It warns of every pretraining head that fine-tuning leaves behind.
 transformers.logging.disable_progress_bar()
-
-
-class WindowedNetwork(Network):
-    """Reads a text of any length in windows, and takes the mean state of all their tokens."""
-
-    def __init__(self, encoder: Any, tokenizer: Any, dimensions: int) -> None:
-        super().__init__()
-        self.encoder = encoder
-        # A hidden layer, or pooling by maximum as well, made fine-tuning learn more slowly.
-        self.head = Head(encoder.config.hidden_size, dimensions)
-        marked = tokenizer("a", return_special_tokens_mask=True)
-        tokens, special = marked["input_ids"], marked["special_tokens_mask"]
-        self.opening, self.closing = tokens[: special.index(0)], tokens[len(tokens) - special[::-1].index(0) :]
-        # RoBERTa numbers its positions from just after the padding token's number.
-        reserved = getattr(getattr(encoder, "embeddings", None), "padding_idx", -1) + 1
-        positions = getattr(encoder.config, "max_position_embeddings", WINDOW) - reserved
-        self.window = min(WINDOW, positions) - len(self.opening) - len(self.closing)
-
-    def forward(self, inputs: Sequence[Input]) -> Tensor:
-        opening, closing = Input.of(self.opening), Input.of(self.closing)
-        texts = [[window.between(opening, closing) for window in entry.windows(self.window)] for entry in inputs]
-        states = iter(self._read([window for text in texts for window in text]))
-        return self.head(torch.stack([torch.cat(list(islice(states, len(text)))).mean(dim=0) for text in texts]))
-
-    def _read(self, windows: Sequence[Input]) -> list[Tensor]:
-        """The states of each window's tokens. Windows of like length are read together."""
-        embeddings, mask = embed(windows, self.encoder.get_input_embeddings(), self.device)
-        lengths = [len(window) for window in windows]
-        states: dict[int, Tensor] = {}
-        for rows in batches.by_length(lengths, self.device):
-            longest = lengths[rows[0]]
-            output = self.encoder(inputs_embeds=embeddings[rows, :longest], attention_mask=mask[rows, :longest])
-            for row, padded in zip(rows, output.last_hidden_state.float(), strict=True):
-                states[row] = padded[: lengths[row]]
-        return [states[row] for row in range(len(windows))]
 
 
 class Transformer(Regressor):
@@ -96,6 +61,26 @@ class Transformer(Regressor):
             return []
         encoded = self.tokenizer(list(texts), add_special_tokens=False, truncation=False, padding=False)
         return [np.array(tokens, np.int32) for tokens in encoded["input_ids"]]
+
+    def _credit(self, words: Sequence[str]) -> NDArray[np.float64]:
+        """The size of each score's gradient at the word's tokens, found window by window to bound the memory."""
+        by_word = self._tokenize([f" {word}" for word in words])
+        windows = Input.of(np.concatenate(by_word)).windows(self.network.window)
+        cases = list(product(range(self.network.dimensions), windows))
+
+        def sensitivity(rows: list[int]) -> list[NDArray[np.float32]]:
+            dimensions, inputs = zip(*(cases[row] for row in rows), strict=True)
+            with precision.mixed(self.device):
+                found = self.network.sensitivity(
+                    *self.network.lay_out(inputs), torch.tensor(dimensions, device=self.device)
+                )
+            return [row[: len(window)] for row, window in zip(found.cpu().numpy(), inputs, strict=True)]
+
+        by_case = self._in_batches(sensitivity, [len(window) for _, window in cases], silent)
+        credit = np.zeros((len(words), self.network.dimensions))
+        word_of_token = np.arange(len(words)).repeat([len(tokens) for tokens in by_word])
+        np.maximum.at(credit, word_of_token, np.concatenate(by_case).reshape(self.network.dimensions, -1).T)
+        return credit
 
     def _fetch(self, progress: Progress) -> Path:
         try:

@@ -8,7 +8,7 @@ from transformers import RobertaConfig, RobertaModel
 from modeling.ml import hub, registry
 from modeling.ml.interface import ModelError, Options, silent
 from modeling.ml.neural import loop
-from modeling.ml.neural.inputs import Input, embed
+from modeling.ml.neural.inputs import Input, embed, pad
 from tests.ml.cases import DATA, TEST, Cancelled, cancel_at, options
 
 
@@ -20,8 +20,8 @@ def fit(encoder, runtime, data=DATA, progress=silent, name="bert", steps=6, **se
 
 def test_mix_weighs_embeddings_and_pads_the_shorter_text_with_zeros():
     table = torch.nn.Embedding.from_pretrained(torch.tensor([[100.0], [4.0], [8.0]]))
-    embeddings, mask = embed([Input.of([1, 1], [2], share=0.25), Input.of([2])], table, torch.device("cpu"))
-    assert embeddings[..., 0].tolist() == [[7.0, 1.0], [8.0, 0.0]]
+    tokens, weights, mask = pad([Input.of([1, 1], [2], share=0.25), Input.of([2])], 2, torch.device("cpu"))
+    assert embed(tokens, weights, table)[..., 0].tolist() == [[7.0, 1.0], [8.0, 0.0]]
     assert mask.tolist() == [[True, True], [True, False]]
 
 
@@ -112,3 +112,10 @@ def test_encoder_without_a_tokenizer_is_refused(encoder, runtime, tmp_path):
 def test_impossible_setting_is_refused_by_name(runtime, given):
     with pytest.raises(ModelError, match=f"The setting {next(iter(given))} must be"):
         registry.create(Options("bert", settings=given), runtime)
+
+
+def test_guess_for_an_explanation_reaches_every_window(encoder, runtime):
+    words = ["abogada", *["madrid"] * 600, "banco"]
+    credit = fit(encoder, runtime)._credit(words)
+    assert credit.shape == (602, 2)
+    assert (credit > 0).all()

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from modeling.ml.neural.inputs import Input, Tokens, embed
+from modeling.ml.neural.inputs import Tokens, embed
 from modeling.ml.neural.regressor import Head, Network
 
 # Lighter than in the original, whose hundreds of epochs a user will not wait for.
@@ -103,9 +103,8 @@ class PooledNetwork(Network):
         self.encoder = encoder
         self.head = Head(3 * encoder.table.shape[1], dimensions, HEAD_WIDTH)
 
-    def forward(self, inputs: Sequence[Input]) -> Tensor:
-        embeddings, mask = embed(inputs, self.encoder.look_up, self.device)
-        states, lengths = self.encoder(embeddings), mask.sum(dim=1)
+    def forward(self, tokens: Tensor, weights: Tensor, mask: Tensor) -> Tensor:
+        states, lengths = self.encoder(embed(tokens, weights, self.encoder.look_up)), mask.sum(dim=1)
         last = states[torch.arange(len(states), device=self.device), lengths - 1]
         mean = (states * mask[..., None]).sum(dim=1) / lengths[:, None]
         highest = states.masked_fill(~mask[..., None], -torch.inf).amax(dim=1)

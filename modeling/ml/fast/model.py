@@ -34,7 +34,6 @@ from modeling.ml.interface import (
 ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 SPARE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # For a mirror that lacks the first.
 WEIGHTS = "heads.safetensors"
-FEWEST_EVALUATIONS, WORDS_AN_EVALUATION, MOST_EVALUATIONS = 84, 4, 600
 MOST_VALIDATED = 300
 
 
@@ -94,9 +93,7 @@ class FastModel:
 
     def explain(self, text: str) -> Explanation:
         game = Coalitions(self.encoder(), self.heads, pieces.words(text))
-        salience = game.salience()
-        evaluations = min(FEWEST_EVALUATIONS + len(salience) // WORDS_AN_EVALUATION, MOST_EVALUATIONS)
-        return shapley.explain(game, pieces.split(text), evaluations, salience)
+        return shapley.explain(game, pieces.split(text), game.credit())
 
     def save(self, folder: Path) -> None:
         origin = {"encoder": self.encoder_name, "fingerprint": self.fingerprint}

@@ -13,8 +13,7 @@ from modeling.ml.fast.encoder import Encoder, Piece
 from modeling.ml.fast.head import Heads, Pooled
 from modeling.ml.fast.pooling import totals
 from modeling.ml.interface import Scores
-
-LEAST_SALIENCE = 0.1  # Of the mean: the guess can be wrong, so no word is left too deep in the tree.
+from modeling.ml.shapley import Credit
 
 
 class Reader:
@@ -66,16 +65,11 @@ class Coalitions:
         return head.median(self.reader.chances(texts)).numpy()
 
     @torch.no_grad()
-    def salience(self) -> NDArray[np.float64]:
-        """A guess at how much each word matters. It decides where SHAP looks closely, not what it finds there."""
+    def credit(self) -> Credit:
         tokens = {piece: [len(self.encoder.tokenize(word)) for word in piece] for piece in self.pieces}
         if not any(map(any, tokens.values())):
-            return np.ones(self.sizes.sum())
+            return np.ones((self.sizes.sum(), self.reader.heads.dimensions))
         features = self.reader.read(dict(zip(tokens, self.encoder.encode(list(tokens)), strict=True)))
         by_word = totals(self.reader.heads.credit(features).cpu(), torch.tensor([*chain(*tokens.values())]))
         by_piece = dict(zip(tokens, by_word.split([len(piece) for piece in tokens]), strict=True))
-        credit = torch.cat([by_piece[piece] for piece in self.pieces]).square()
-        scores = head.median(self.reader.chances([self.pieces]))[0]
-        # Every dimension gets its share of attention, a weak one a little less.
-        shares = credit / credit.sum(0).clamp(min=1e-9) @ (scores.sqrt() + 0.01)
-        return (shares + LEAST_SALIENCE * shares.mean() + 1e-9).double().numpy()
+        return torch.cat([by_piece[piece] for piece in self.pieces]).double().numpy()

@@ -8,15 +8,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 Tokens = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
 class Input:
-    tokens: Tensor  # Positions by 2.
-    weights: Tensor
+    tokens: Tokens  # Positions by 2.
+    weights: NDArray[np.float32]
 
     @classmethod
     def of(cls, first: Sequence[int] | Tokens, second: Sequence[int] | Tokens = (), share: float = 1.0) -> Self:
@@ -25,24 +24,34 @@ class Input:
         tokens, weights = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
         tokens[: len(first), 0], weights[: len(first), 0] = first, share
         tokens[: len(second), 1], weights[: len(second), 1] = second, 1 - share
-        return cls(torch.from_numpy(tokens), torch.from_numpy(weights))
+        return cls(tokens, weights)
 
     def __len__(self) -> int:
         return len(self.tokens)
 
     def between(self, opening: Self, closing: Self) -> Self:
         parts = (opening, self, closing)
-        return type(self)(torch.cat([part.tokens for part in parts]), torch.cat([part.weights for part in parts]))
+        return type(self)(
+            np.concatenate([part.tokens for part in parts]), np.concatenate([part.weights for part in parts])
+        )
 
     def windows(self, size: int) -> list[Self]:
         """As few as will do and equally long, so that none is a scrap without context."""
-        count = max(1, -(-len(self) // size))
-        return list(map(type(self), self.tokens.tensor_split(count), self.weights.tensor_split(count)))
+        count = -(-len(self) // size)
+        if count <= 1:
+            return [self]
+        return list(map(type(self), np.array_split(self.tokens, count), np.array_split(self.weights, count)))
 
 
-def embed(inputs: Sequence[Input], table: Callable[[Tensor], Tensor], device: torch.device) -> tuple[Tensor, Tensor]:
-    """The padded embeddings, and a mask of the positions that are not padding."""
-    tokens = pad_sequence([entry.tokens for entry in inputs], batch_first=True).to(device)
-    weights = pad_sequence([entry.weights for entry in inputs], batch_first=True).to(device)
-    mask = torch.arange(tokens.shape[1]) < torch.tensor([len(entry) for entry in inputs])[:, None]
-    return (table(tokens) * weights[..., None]).sum(dim=2), mask.to(device)
+def pad(inputs: Sequence[Input], length: int, device: torch.device) -> list[Tensor]:
+    """The tokens, their weights, and a mask of the positions that are not padding."""
+    shape = (len(inputs), length, 2)
+    tokens, weights, mask = np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.zeros(shape[:2], bool)
+    for row, entry in enumerate(inputs):
+        filled = (row, slice(len(entry)))
+        tokens[filled], weights[filled], mask[filled] = entry.tokens, entry.weights, True
+    return [torch.from_numpy(array).to(device) for array in (tokens, weights, mask)]
+
+
+def embed(tokens: Tensor, weights: Tensor, table: Callable[[Tensor], Tensor]) -> Tensor:
+    return (table(tokens) * weights[..., None]).sum(dim=2)

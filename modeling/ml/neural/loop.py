@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from modeling.ml.interface import ModelError, Progress, Step
 from modeling.ml.neural import averaging, batches, checkpoint, precision
 from modeling.ml.neural.checkpoint import Tensors
+from modeling.ml.neural.replay import Replay
 
 CHECKPOINT_SECONDS = 120.0
 WARM_UP = 0.1
@@ -24,7 +25,9 @@ WARM_UP = 0.1
 @dataclass(frozen=True)
 class Task:
     lengths: Sequence[int]  # Of each row, in tokens.
-    losses: Callable[[list[int]], Tensor]  # Of some rows: one loss for each thing predicted.
+    losses: Callable[..., Tensor]  # Of what `gather` gives: one loss for each thing predicted.
+    gather: Callable[[list[int]], Sequence[Any]] = lambda rows: [rows]
+    replayable: bool = False  # `gather` gives tensors, and `losses` keeps the rules of `Replay`.
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ def train(phase: Phase, progress: Progress, path: Path | None = None) -> Record:
     if path:
         run.resume(path)
     saved = time.monotonic()
+    phase.network.train()
     for rows in islice(batches.shuffled(phase.train.lengths, phase.batch, phase.seed), run.record.done, None):
         if run.record.finished:
             break
@@ -105,12 +109,14 @@ class _Run:
         self.record = Record()
         self.best: Tensors = {}
         self.average: Tensors = {}
+        self.thawed: list[bool] = []
 
     def advance(self, rows: list[int]) -> None:
         phase, record = self.phase, self.record
         self._schedule()
-        record.recent.append(self.training_parts.run(self._differentiate, rows))
+        loss = self.training_parts.run(self._differentiate, rows)
         self._update()
+        record.recent.append(_number(loss))  # Read last, because reading waits for the GPU.
         record.done += 1
         if record.done * phase.checks // phase.steps > (record.done - 1) * phase.checks // phase.steps:
             self._check()
@@ -126,27 +132,25 @@ class _Run:
         slant = min(position / WARM_UP, (1 - position) / (1 - WARM_UP)) if self.phase.optimiser == "adamw" else 1.0
         for group, settings in zip(self.phase.groups, self.optimiser.param_groups, strict=True):
             settings["lr"] = group.rate * slant
-            for parameter in group.parameters:
-                parameter.requires_grad_(position >= group.thaw)
+        thawed = [position >= group.thaw for group in self.phase.groups]
+        if thawed != self.thawed:
+            self.thawed = thawed
+            for group, learns in zip(self.phase.groups, thawed, strict=True):
+                for parameter in group.parameters:
+                    parameter.requires_grad_(learns)
+            work = partial(_backward, self.phase.train, self.scaler, self.device)
+            self.backward = Replay(work, self.phase.train.replayable and self.device.type == "cuda")
 
-    def _differentiate(self, parts: list[list[int]]) -> float:
+    def _differentiate(self, parts: list[list[int]]) -> Tensor:
         """Leaves the gradient of the whole batch's loss, however many parts it was cut into."""
-        self.phase.network.train()
-        self.phase.network.zero_grad()
+        self.optimiser.zero_grad(set_to_none=not self.backward.enabled)
         # Seeded by the step, so a resumed run drops the same units as one that never stopped.
         torch.manual_seed(int(np.random.SeedSequence([self.phase.seed, self.record.done]).generate_state(1)[0]))
-        total, count = 0.0, 0
-        for part in parts:
-            with precision.mixed(self.device):
-                losses = self.phase.train.losses(part)
-            self.scaler.scale(losses.sum()).backward()
-            total, count = total + losses.sum().item(), count + losses.numel()
-        loss = self._reduce(total, count)
+        losses = torch.cat([self.backward(*self.phase.train.gather(part)) for part in parts])
+        loss = self._reduce(losses)
         # The chain rule, from the sum to its mean or to the root of its mean.
-        factor = 1 / count / (2 * max(loss, 1e-6) if self.phase.root else 1)
-        for weight in self.weights.values():
-            if weight.grad is not None:
-                weight.grad.mul_(factor)
+        factor = 1 / len(losses) / (2 * loss.clamp(min=1e-6) if self.phase.root else torch.ones_like(loss))
+        torch._foreach_mul_([weight.grad for weight in self.weights.values() if weight.grad is not None], factor)
         return loss
 
     def _update(self) -> None:
@@ -184,15 +188,15 @@ class _Run:
         losses: list[Tensor] = []
         for rows in batches.by_length(task.lengths, self.device):
             with precision.mixed(self.device):
-                losses += self.validation_parts.run(partial(_each, task.losses), rows)
+                losses += self.validation_parts.run(
+                    lambda parts: [task.losses(*task.gather(part)).flatten() for part in parts], rows
+                )
             self.progress(Step(self.phase.name, self.record.done, self.phase.steps))
-        count = sum(part.numel() for part in losses)
-        return self._reduce(sum(part.sum().item() for part in losses), count) if count else None
+        self.phase.network.train()
+        return _number(self._reduce(torch.cat(losses))) if losses else None
 
-    def _reduce(self, total: float, count: int) -> float:
-        if not math.isfinite(total):
-            raise ModelError("Training diverged: its loss is no longer a number. Lower the setting rate.")
-        return math.sqrt(total / count) if self.phase.root else total / count
+    def _reduce(self, losses: Tensor) -> Tensor:
+        return losses.mean().sqrt() if self.phase.root else losses.mean()
 
     def _report(self, done: int, loss: float, validation_loss: float | None) -> None:
         self.progress(Step(self.phase.name, done, self.phase.steps, loss, validation_loss))
@@ -229,5 +233,14 @@ class _Run:
             self._report(*check)
 
 
-def _each(losses: Callable[[list[int]], Tensor], parts: list[list[int]]) -> list[Tensor]:
-    return [losses(part) for part in parts]
+def _backward(task: Task, scaler: torch.amp.GradScaler, device: torch.device, *gathered: Any) -> Tensor:
+    with precision.mixed(device):
+        losses = task.losses(*gathered).flatten()
+    scaler.scale(losses.sum()).backward()
+    return losses.detach()
+
+
+def _number(loss: Tensor) -> float:
+    if not math.isfinite(number := loss.item()):
+        raise ModelError("Training diverged: its loss is no longer a number. Lower the setting rate.")
+    return number

@@ -1,11 +1,13 @@
 """Fits, scores and explains a network that reads tokens and ends in the papers' regression head."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from modeling.ml import hub
@@ -22,7 +24,8 @@ from modeling.ml.interface import (
     silent,
 )
 from modeling.ml.neural import batches, checkpoint, loop, precision
-from modeling.ml.neural.inputs import Input, Tokens
+from modeling.ml.neural.inputs import Input, Tokens, pad
+from modeling.ml.neural.replay import padded_length
 from modeling.ml.neural.settings import Settings
 from modeling.ml.shapley import explain_by_masking
 
@@ -54,9 +57,17 @@ class Head(nn.Module):
 
 
 class Network(nn.Module):
-    """Maps a list of inputs to their scores."""
+    """Maps the tensors that `lay_out` makes of some inputs to their scores."""
 
     head: Head
+    replayable = False
+
+    def lay_out(self, inputs: Sequence[Input]) -> list[Tensor]:
+        return pad(inputs, padded_length(max(map(len, inputs)), self.device), self.device)
+
+    @property
+    def dimensions(self) -> int:
+        return self.head.output.out_features
 
     @property
     def device(self) -> torch.device:
@@ -121,25 +132,35 @@ class Regressor(ABC):
             # The values sum to the whole text's score less the empty one's, so only those two must be exact.
             return self._score(texts, silent, mixed=not set(texts) <= {text, ""})
 
-        return explain_by_masking(predict, text)
+        with precision.mixed(self.device):  # Held open, so that the weights are converted only once.
+            return explain_by_masking(predict, text, self._credit)
+
+    def _credit(self, words: Sequence[str]) -> NDArray[np.float64] | None:
+        """By word and dimension, a cheap guess at what matters, if this kind of network has one."""
+        return None
 
     @torch.no_grad()
     def _score(self, texts: Sequence[str], progress: Progress, mixed: bool) -> Scores:
         distinct = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         inputs = self._inputs(list(distinct))
-        scores = np.empty((len(inputs), self.network.head.output.out_features), np.float32)
 
-        def fill(parts: list[list[int]]) -> None:
-            for part in parts:
-                scores[part] = self.network([inputs[row] for row in part]).cpu().numpy()
+        def score(rows: list[int]) -> Scores:
+            return self.network(*self.network.lay_out([inputs[row] for row in rows])).cpu().numpy()
 
-        done = 0
         with precision.mixed(self.device, mixed):
-            for rows in batches.by_length([len(entry) for entry in inputs], self.device):
-                self._parts.run(fill, rows)
-                done += len(rows)
-                progress(Step("scoring", done, len(inputs)))
-        return scores[[distinct[text] for text in texts]]
+            scores = self._in_batches(score, [len(entry) for entry in inputs], progress)
+        return np.array([scores[distinct[text]] for text in texts], np.float32).reshape(-1, self.network.dimensions)
+
+    def _in_batches(
+        self, work: Callable[[list[int]], Iterable[Any]], lengths: list[int], progress: Progress
+    ) -> list[Any]:
+        """What `work` gives for each row, from batches of like length that fit the memory."""
+        results: dict[int, Any] = {}
+        for rows in batches.by_length(lengths, self.device):
+            found = self._parts.run(lambda parts: [result for part in parts for result in work(part)], rows)
+            results.update(zip(rows, found, strict=True))
+            progress(Step("scoring", len(results), len(lengths)))
+        return [results[row] for row in range(len(lengths))]
 
     def _inputs(self, texts: Sequence[str]) -> list[Input]:
         return [Input.of(tokens) for tokens in self._tokenize(texts)]
@@ -158,7 +179,9 @@ class Regressor(ABC):
         targets = torch.tensor(scores, dtype=torch.float32, device=self.device)
         return loop.Task(
             [len(entry) for entry in inputs],
-            lambda rows: (self.network([inputs[row] for row in rows]) - targets[rows]).square(),
+            lambda labels, *layout: (self.network(*layout) - labels).square(),
+            lambda rows: [targets[rows], *self.network.lay_out([inputs[row] for row in rows])],
+            self.network.replayable,
         )
 
     def _train(self, phase: loop.Phase, progress: Progress, learned_from: object) -> loop.Record:
