@@ -18,6 +18,7 @@ from benchmarks import synthetic
 from benchmarks.timing import seconds
 from tests.install import Install
 
+PAGE, ENDPOINT = "/p/default/{}", "/api/v1/projects/default/{}"
 PAGES = [
     *("score/", "pulse/", "review/", "batches/", "batches/1/", "biographies/", "biographies/?q=abogado+madrid"),
     *("biographies/?q=zzzz", "biographies/?status=flagged", "biographies/?status=scored&year=2010"),
@@ -28,6 +29,7 @@ PAGES = [
     *("cleaning/", "aliases/", "exports/", "people/", "agreement/", "disagreements/", "audit/", "settings/", "status/"),
 ]
 ENDPOINTS = ["biographies/", "biographies/1/explanation/", "directors/", "market/", "samples/", "queue/"]
+COLD = ["companies/1/", "market/", "directors/1/"]
 COMMANDS = [
     *(
         "add_user ana --role viewer",
@@ -73,8 +75,15 @@ def fill(install: Install, corpus: Path, rows: int) -> None:
 
 
 def measure(install: Install) -> dict[str, tuple[float, float]]:
-    """Each address's first answer after the server started and served one page, and the median of the later ones."""
+    """Each address's first answer, and the median of the later ones.
+
+    A cold address has a server started for it alone, which has answered nothing but /healthz.
+    """
     link, session = install.command("add_user", "manager", "--role", "manager")["link"], requests.Session()
+
+    def answers(path: str) -> list[float]:
+        return [seconds(lambda: session.get(install.url + path).raise_for_status()) for _ in range(6)]
+
     with install.serving("--no-workers"):
         link = install.url + link[link.index("/join/") :]
         token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', session.get(link).text)[1]
@@ -82,11 +91,10 @@ def measure(install: Install) -> dict[str, tuple[float, float]]:
             link,
             {"csrfmiddlewaretoken": token, **dict.fromkeys(("new_password1", "new_password2"), "un-caballo-correcto")},
         )
-        paths = [f"/p/default/{page}" for page in PAGES] + [f"/api/v1/projects/default/{name}" for name in ENDPOINTS]
-        times = {
-            path: [seconds(lambda path=path: session.get(install.url + path).raise_for_status()) for _ in range(6)]
-            for path in paths
-        }
+        times = {path: answers(path) for path in [*map(PAGE.format, PAGES), *map(ENDPOINT.format, ENDPOINTS)]}
+    for path in [*map(PAGE.format, COLD), *map(ENDPOINT.format, COLD)]:
+        with install.serving("--no-workers"):
+            times[f"{path} (cold)"] = answers(path)
     times |= {line: [seconds(lambda line=line: install.command(*line.split())) for _ in range(2)] for line in COMMANDS}
     return {path: (first, statistics.median(rest)) for path, (first, *rest) in times.items()}
 

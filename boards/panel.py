@@ -1,18 +1,19 @@
 """A project's seats on boards and their scores, as arrays.
 
-Reading 65,000 rows takes longer than a page may, so each part stays in memory until its stamp changes.
+The database joins each column into one text, which numpy parses: several times as fast as reading row by row.
 """
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max, QuerySet, Sum, TextField
-from django.db.models.functions import Cast
+from django.db.models import Aggregate, Count, F, Max, Q, QuerySet, Sum, TextField
+from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
-from labeling.models import Biography, Company, Label, Ledger, Prediction, Project, Ruling, Text
+from labeling.models import Biography, Label, Ledger, Prediction, Project, Ruling, Text
 
 SEAT = np.dtype(
     [("text", "i8"), ("company", "i8"), ("year", "i8"), ("director", "i8"), ("gender", "U1"), ("type", "U1")]
@@ -26,16 +27,41 @@ class Panel:
     seats: NDArray[Any]
     expert: NDArray[np.float64]
     model: NDArray[np.float64]
-    companies: dict[int, Company]
+    sectors: dict[int, str]  # By company.
+
+
+class Joined(Aggregate):
+    """A column's values, separated by commas. Those of one query list the rows in the same order."""
+
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')")
 
 
 def load(project: Project) -> Panel:
+    """The whole of it. Each part stays in memory until its stamp changes."""
     corpus, labels, predictions = stamps(project)
-    seats, companies = _seats(project.pk, corpus)
-    width = len(project.keys)
-    expert = _aligned(_finals(project.pk, width, corpus, labels), seats["text"])
-    model = _aligned(_predictions(project.pk, width, project.active_version or 0, corpus, predictions), seats["text"])
-    return Panel(seats, expert, model, companies)
+    width, version = len(project.keys), project.active_version or 0
+    return Panel(
+        _all_seats(project.pk, corpus),
+        _all_finals(project.pk, width, corpus, labels),
+        _all_predictions(project.pk, width, version, corpus, predictions),
+        _sectors(project),
+    )
+
+
+def load_part(project: Project, condition: Q) -> Panel:
+    """The seats of the biographies that meet the condition, read afresh."""
+    found = project.biographies.filter(condition)
+    seats, width, texts = _seats(found), len(project.keys), found.values("text")
+    return Panel(
+        seats,
+        _finals(Q(pk__in=texts), seats, width),
+        _predictions(Q(text__in=texts, version=project.active_version or 0), seats, width),
+        _sectors(project),
+    )
 
 
 def stamps(project: Project) -> tuple[Any, Any, Any]:
@@ -47,42 +73,67 @@ def stamps(project: Project) -> tuple[Any, Any, Any]:
             *Label.objects.aggregate(Count("pk"), Sum("revision")).values(),
             *Ruling.objects.aggregate(Count("pk"), Max("saved_at")).values(),
         ),
-        tuple(Prediction.objects.aggregate(Count("pk"), Max("pk")).values()),
+        (Prediction.objects.count(), *Prediction.objects.aggregate(Max("pk")).values()),  # Far slower in one query.
     )
 
 
 @lru_cache(maxsize=2)
-def _seats(project_id: int, stamp: Any) -> tuple[NDArray[Any], dict[int, Company]]:
-    found = Biography.objects.filter(project=project_id, company__isnull=False, year__isnull=False)
-    rows = found.values_list("text", "company", "year", "director", "gender", "director_type")
+def _all_seats(project_id: int, corpus: Any) -> NDArray[Any]:
+    return _seats(Biography.objects.filter(project=project_id))
+
+
+@lru_cache(maxsize=2)
+def _all_finals(project_id: int, width: int, corpus: Any, labels: Any) -> NDArray[np.float64]:
+    return _finals(Q(project=project_id), _all_seats(project_id, corpus), width)
+
+
+@lru_cache(maxsize=2)
+def _all_predictions(project_id: int, width: int, version: int, corpus: Any, predictions: Any) -> NDArray[np.float64]:
+    """By a range of ids, which may take in other projects' texts: asking each text for its project costs more."""
+    seats = _all_seats(project_id, corpus)
+    ends = (int(seats["text"].min()), int(seats["text"].max())) if len(seats) else (0, 0)
+    return _predictions(Q(text__pk__range=ends, version=version), seats, width)
+
+
+def _seats(biographies: QuerySet[Biography]) -> NDArray[Any]:
     # A biography with no name is a director of its own, unless the same text stands twice on one board.
-    seats = [
-        (text, company, year, director or -text, *rest) for text, company, year, director, *rest in rows.iterator()
-    ]
-    return np.array(seats, dtype=SEAT), Company.objects.filter(project=project_id).in_bulk()
+    director = Coalesce("director_id", -F("text_id"), output_field=Biography._meta.pk)
+    seated = biographies.filter(company__isnull=False, year__isnull=False)
+    columns = _columns(seated, "text", "company", "year", director, "gender", "director_type")
+    parsed = [*map(_integers, columns[:4]), *(np.array(column.split(","), dtype="U1") for column in columns[4:])]
+    seats = np.empty(len(parsed[0]), SEAT)
+    for name, values in zip(SEAT.names or (), parsed, strict=True):
+        seats[name] = values
+    return seats
 
 
-@lru_cache(maxsize=2)
-def _finals(project_id: int, width: int, *stamp: Any) -> NDArray[np.float64]:
-    return _by_text(Text.objects.filter(project=project_id, label_count__gt=0), "pk", "final", width)
+def _finals(condition: Q, seats: NDArray[Any], width: int) -> NDArray[np.float64]:
+    return _scores(_columns(Text.objects.filter(condition, label_count__gt=0), "pk", "final"), seats, width)
 
 
-@lru_cache(maxsize=2)
-def _predictions(project_id: int, width: int, version: int, *stamp: Any) -> NDArray[np.float64]:
-    return _by_text(Prediction.objects.filter(text__project=project_id, version=version), "text", "scores", width)
+def _predictions(condition: Q, seats: NDArray[Any], width: int) -> NDArray[np.float64]:
+    return _scores(_columns(Prediction.objects.filter(condition), "text", "scores"), seats, width)
 
 
-def _by_text(found: QuerySet[Any], text: str, scores: str, width: int) -> NDArray[np.float64]:
-    """Rows of text id and scores, sorted by id, and a last one of NaN for texts that are not there.
+def _scores(columns: list[str], seats: NDArray[Any], width: int) -> NDArray[np.float64]:
+    """A row for each seat, from a column of texts' ids and one of their JSON lists."""
+    ids, lists = _integers(columns[0]), columns[1][1:-1].split("],[")
+    texts, text_of_seat = np.unique(seats["text"], return_inverse=True)
+    scores, seated = np.full((len(texts), width), np.nan), np.isin(ids, texts)
+    if seated.any():
+        parsed = np.loadtxt(compress(lists, seated.tolist()), delimiter=",", ndmin=2)
+        scores[np.searchsorted(texts, ids[seated])] = parsed
+    return scores[text_of_seat]
 
-    The scores are read as text and parsed all at once, which is several times as fast as row by row.
-    """
-    rows = found.values_list(text, Cast(scores, TextField()))
-    numbers = np.fromstring("".join(f"{pk},{listed[1:-1]}," for pk, listed in rows) + "inf" + ",nan" * width, sep=",")
-    table = numbers.reshape(-1, width + 1)
-    return table[np.argsort(table[:, 0])]
+
+def _sectors(project: Project) -> dict[int, str]:
+    return dict(project.companies.values_list("pk", "sector"))
 
 
-def _aligned(table: NDArray[np.float64], texts: NDArray[np.int64]) -> NDArray[np.float64]:
-    nearest = np.searchsorted(table[:, 0], texts)
-    return table[np.where(table[nearest, 0] == texts, nearest, -1), 1:]
+def _columns(rows: QuerySet[Any], *fields: Any) -> list[str]:
+    joined = rows.aggregate(**{f"column{position}": Joined(field) for position, field in enumerate(fields)})
+    return [column or "" for column in joined.values()]
+
+
+def _integers(column: str) -> NDArray[np.int64]:
+    return np.fromstring(column, dtype=np.int64, sep=",")

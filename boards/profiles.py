@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max, Min, QuerySet
+from django.db.models import Count, Max, Min, Q, QuerySet
 
 from boards import panel, sep
 from labeling import desk, listing, precedents
@@ -87,14 +87,15 @@ def career(member: Membership, director: Director) -> dict[str, Any]:
 
 def board(member: Membership, company: Company, year: int | None) -> dict[str, Any]:
     """The skills matrix of one year, by default the last, beside the SEP of the board and of its sector."""
-    project, everything = member.project, panel.load(member.project)
-    years = sorted(set(everything.seats["year"][everything.seats["company"] == company.pk].tolist()))
+    project, own = member.project, panel.load_part(member.project, Q(company=company))
+    years = sorted(set(own.seats["year"].tolist()))
     year = year if year in years else max(years, default=None)
     seated = desk.biographies(project).filter(company=company, year=year).order_by("director__search", "pk")
     rows = listing.with_scores(member, seated)
     scored = [scores for scores in map(best_scores, rows) if scores]
-    history = sep.market(sep.boards(everything, sep.Selection(company=company.pk)), (), intervals=False)["years"]
-    peers = sep.market(sep.boards(everything, sep.Selection(sector=company.sector)), (), intervals=False)["years"]
+    history = _sep_by_year(own)
+    in_sector = Q(company__sector=company.sector) if company.sector else Q()
+    peers = _sep_by_year(panel.load_part(project, Q(year=year or 0) & in_sector))
     strongest = np.max(scored, axis=0) if scored else ()
     return {
         "year": year,
@@ -104,8 +105,12 @@ def board(member: Membership, company: Company, year: int | None) -> dict[str, A
         "gaps": [dimension for dimension, top in zip(project.dimensions, strongest, strict=False) if top < COVERED],
         "history": history,
         "own": next((row for row in history if row["first"] == year), None),
-        "peers": next((row for row in peers if row["first"] == year), None),
+        "peers": next(iter(peers), None),
     }
+
+
+def _sep_by_year(seats: panel.Panel) -> list[sep.Summary]:
+    return sep.market(sep.boards(seats, sep.Selection()), (), intervals=False)["years"]
 
 
 def _compare(project: Project, before: Wording, after: Wording) -> None:

@@ -110,7 +110,7 @@ def _chosen(panel: Panel, selection: Selection) -> NDArray[np.bool_]:
     if selection.company:
         chosen &= panel.seats["company"] == selection.company
     if selection.sector:
-        in_sector = [pk for pk, company in panel.companies.items() if company.sector == selection.sector]
+        in_sector = [pk for pk, sector in panel.sectors.items() if sector == selection.sector]
         chosen &= np.isin(panel.seats["company"], in_sector)
     return chosen
 
@@ -133,4 +133,5 @@ def _intervals(profiles: Floats, scored: NDArray[np.bool_]) -> list[list[float]]
 @lru_cache(maxsize=2)
 def _resamples(companies: int) -> Floats:
     """How often each resample draws each company. Every year shares them, so a company comes with its whole history."""
-    return np.random.default_rng(0).multinomial(companies, np.full(companies, 1 / companies), REPLICATES).astype(float)
+    drawn = np.random.default_rng(0).integers(companies, size=(REPLICATES, companies))
+    return np.array([np.bincount(resample, minlength=companies) for resample in drawn], dtype=float)

@@ -83,9 +83,9 @@ def sep_table(request: Request) -> Table:
         found.by_expert,
         found.by_model,
     )
-    rows = []
+    rows, companies = [], project.companies.in_bulk()
     for pk, year, directors, unscored, profile, *sources in zip(*(part.tolist() for part in parts), strict=True):
-        company, means = everything.companies[pk], profile if unscored < directors else [None] * len(profile)
+        company, means = companies[pk], profile if unscored < directors else [None] * len(profile)
         rows.append(
             [
                 company.name,

@@ -93,3 +93,4 @@ class Prediction(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["text", "version"], name="one_prediction_a_version")]
+        indexes = [models.Index(fields=["version", "text", "scores"], name="scores_of_a_version")]  # For SEP.

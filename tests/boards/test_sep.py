@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from boards import panel, sep
+from boards import panel, profiles, sep
 from labeling import labels
 from labeling.models import Prediction
 
@@ -57,7 +57,7 @@ def with_pandas(seats, model_only=False):
 def test_sep_is_what_pandas_computes(project, seats, selection, query):
     expected, everything = with_pandas(seats.query(query), selection.model_only), panel.load(project)
     found = sep.boards(everything, selection)
-    index = pd.MultiIndex.from_arrays([[everything.companies[pk].name for pk in found.company], found.year])
+    index = pd.MultiIndex.from_arrays([[project.companies.get(pk=pk).name for pk in found.company], found.year])
     actual = (
         pd.DataFrame(found.sep, index, KEYS).assign(directors=found.directors, unscored=found.unscored).sort_index()
     )
@@ -114,6 +114,34 @@ def test_company_shows_its_gaps_and_its_sector(api, viewer, expert, project, add
     board = api(viewer).get(f"{BASE}companies/{project.companies.get(name='Banco').pk}/").json()
     assert board["gaps"] == ["A/T/A", "L", "P", "Ac"]
     assert (board["own"]["sep"]["F"], board["peers"]["sep"]["F"]) == pytest.approx((0.5, 0.3))
+
+
+@pytest.mark.parametrize("sector", ["", "Banca"])
+def test_company_page_agrees_with_the_market(project, viewer, seats, sector):
+    project.companies.filter(name__in=["C0", "C1"]).update(sector=sector)
+    company, everything = project.companies.get(name="C0"), panel.load(project)
+    board = profiles.board(viewer, company, 2007)
+    own, peers = (
+        sep.market(sep.boards(everything, selection), (), intervals=False)["years"]
+        for selection in (sep.Selection(company=company.pk), sep.Selection(sector=sector))
+    )
+    assert board["history"] == [row | {"sep": pytest.approx(row["sep"])} for row in own]
+    assert board["peers"] == peers[1] | {"sep": pytest.approx(peers[1]["sep"])}
+
+
+def test_another_projects_scores_stay_out_whatever_its_dimensions(project, outsider, add_biography):
+    project.active_version = 1
+    for into, scores in ((project, [1e-06] * 6), (outsider.project, [0.9] * 2), (project, [0.5] * 6)):
+        text = add_biography(company="Banco", year=2019, into=into).text
+        Prediction.objects.create(text=text, version=1, scores=scores)
+    assert sorted(panel.load(project).model.tolist()) == [[1e-06] * 6, [0.5] * 6]
+
+
+def test_company_without_years_has_no_sep(api, viewer, add_biography):
+    company = add_biography(company="Banco").company
+    board = api(viewer).get(f"{BASE}companies/{company.pk}/").json()
+    assert (len(board["biographies"]), board["own"], board["peers"]) == (1, None, None)
+    assert api(viewer).get(f"{BASE}market/").json()["years"] == []
 
 
 @pytest.mark.parametrize("periods", ["2010-2004", "04-07", "dos mil"])
