@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from augmentation.concatenation import OPERATORS, draw_pairs, join
-from augmentation.paraphrase import UnusableAnswer
+from jobs.errors import Refusal
 
 METHODS = ("none", "ca", "ca-logit", "lsr", "wmix", "paraphrase")
 SMOOTHING = 0.1
@@ -17,6 +17,10 @@ FAILURES_IN_A_ROW = 20  # One bad paraphrase is skipped, but this many mean that
 
 Paraphraser = Callable[[str, int], str]
 """Rewrites a text, given a seed."""
+
+
+class UnusableAnswer(Refusal):
+    """The paraphraser works, but its answer for this text is no paraphrase. Other texts may fare better."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext as _
+
+from augmentation.methods import UnusableAnswer
 from jobs.errors import Refusal
 
 INSTRUCTION = (
@@ -16,14 +19,6 @@ ANSWER_SECONDS = 600  # The API's own default: a local model on a CPU is slow.
 RETRIES = 2  # After a lost connection, a timeout, 408, 409, 429 or 5xx; backs off, and honours Retry-After.
 SPARE_TOKENS = 200
 LONGEST_DETAIL = 200
-
-
-class ParaphraseError(Refusal):
-    """The server could not be used."""
-
-
-class UnusableAnswer(ParaphraseError):
-    """The server works, but its answer for this text is no paraphrase. Other texts may fare better."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +36,9 @@ def paraphrase(endpoint: Endpoint, text: str, seed: int) -> str:
     except (AttributeError, LookupError, TypeError) as error:
         raise _not_a_completion() from error
     if choice.finish_reason == "length":
-        raise UnusableAnswer("The paraphrasing model did not finish its answer. Try a larger model or context.")
+        raise UnusableAnswer(_("The paraphrasing model did not finish its answer. Try a larger model or context."))
     if not answer:
-        raise UnusableAnswer("The paraphrasing model gave an empty answer.")
+        raise UnusableAnswer(_("The paraphrasing model gave an empty answer."))
     return answer
 
 
@@ -69,13 +64,11 @@ def _complete(endpoint: Endpoint, text: str, seed: int) -> Any:
                 max_tokens=len(text) + SPARE_TOKENS,
             )
     except openai.APITimeoutError as error:
-        raise ParaphraseError("The paraphrasing server did not answer in time.") from error
+        raise Refusal(_("The paraphrasing server did not answer in time.")) from error
     except openai.APIConnectionError as error:
-        raise ParaphraseError(
-            "The paraphrasing server cannot be reached. Check its address and that it runs."
-        ) from error
+        raise Refusal(_("The paraphrasing server cannot be reached. Check its address and that it runs.")) from error
     except openai.APIStatusError as error:
-        raise ParaphraseError(_refusal(endpoint, error.status_code, error.body)) from error
+        raise Refusal(_refusal(endpoint, error.status_code, error.body)) from error
     except (openai.APIError, ValueError) as error:
         raise _not_a_completion() from error
 
@@ -87,20 +80,22 @@ def _check(endpoint: Endpoint) -> None:
     except ValueError:
         usable = False
     if not usable or not endpoint.url.isprintable():
-        raise ParaphraseError("The paraphrasing server's address should look like http://localhost:11434/v1.")
+        raise Refusal(_("The paraphrasing server's address should look like http://localhost:11434/v1."))
     if not (endpoint.api_key.isascii() and endpoint.api_key.isprintable()):
-        raise ParaphraseError("The paraphrasing server's API key has characters that no key has. Paste it again.")
+        raise Refusal(_("The paraphrasing server's API key has characters that no key has. Paste it again."))
 
 
 def _refusal(endpoint: Endpoint, status: int, body: object) -> str:
     if status in (401, 403):
-        return "The paraphrasing server refused the API key."
+        return _("The paraphrasing server refused the API key.")
     if status == 404:
-        return f"The paraphrasing server has no model named {endpoint.model!r}, or its address should end in /v1."
+        return _("The paraphrasing server has no model named %s, or its address should end in /v1.") % repr(
+            endpoint.model
+        )
     # Only the API's own error message is shown: any other page that the address serves stays unread.
     detail = str(body.get("message") or body.get("detail") or "")[:LONGEST_DETAIL] if isinstance(body, dict) else ""
-    return f"The paraphrasing server answered with status {status}. {detail}".strip()
+    return " ".join([_("The paraphrasing server answered with status %s.") % status, detail]).strip()
 
 
-def _not_a_completion() -> ParaphraseError:
-    return ParaphraseError("The paraphrasing server's answer is not a chat completion. Check its address.")
+def _not_a_completion() -> Refusal:
+    return Refusal(_("The paraphrasing server's answer is not a chat completion. Check its address."))

@@ -1,4 +1,7 @@
 from django.apps import AppConfig
+from django.utils.translation import gettext
+
+from modeling.ml import wording
 
 
 class ModelingConfig(AppConfig):
@@ -6,3 +9,5 @@ class ModelingConfig(AppConfig):
 
     def ready(self) -> None:
         from modeling import reactions  # noqa: F401
+
+        wording.translator = gettext

@@ -12,7 +12,7 @@ from jobs.errors import Refusal
 from jobs.models import Queue, Worker
 from jobs.running import Watcher, Work
 from labeling.models import Project
-from modeling.ml.interface import DownloadFailed, ModelError, Progress
+from modeling.ml.interface import ModelError, Progress
 
 # How PyTorch's allocators and oneDNN say it. None of them raises MemoryError.
 OUT_OF_MEMORY = re.compile(r"out of memory|can't allocate memory|bad_alloc|could not (create|execute) a primitive")
@@ -29,12 +29,6 @@ PHASES = {
 def model_errors() -> Iterator[None]:
     try:
         yield
-    except DownloadFailed as error:
-        message = _(
-            "The encoder %(encoder)s could not be downloaded from Hugging Face (%(cause)s). Check the connection and "
-            "the free disk space, or set SEMBLANZA_ENCODER to a folder that holds a copy."
-        )
-        raise Refusal(message % vars(error)) from error
     except ModelError as error:
         raise Refusal(str(error)) from error
     except RuntimeError as error:

@@ -21,6 +21,7 @@ from modeling.ml.interface import (
     TrainingData,
     silent,
 )
+from modeling.ml.wording import _
 
 FOLDS = 5
 CURVE_FOLDS = 3
@@ -105,7 +106,7 @@ def _folds(train: Examples, count: int, seed: int) -> Iterator[tuple[Positions, 
     """The positions kept and held out. Those kept are shuffled by director, so their start is a fair subset."""
     names, group = np.unique(range(len(train.texts)) if train.groups is None else train.groups, return_inverse=True)
     if len(names) < 2:
-        raise ModelError("Cross-validation needs scored biographies of at least two directors.")
+        raise ModelError(_("Cross-validation needs scored biographies of at least two directors."))
     rank = np.random.default_rng(seed).permutation(len(names))[group]
     order = np.argsort(rank, kind="stable")
     for fold in range(min(count, len(names))):

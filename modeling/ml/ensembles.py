@@ -24,6 +24,7 @@ from modeling.ml.interface import (
 )
 from modeling.ml.metrics import band
 from modeling.ml.shapley import explain_by_masking
+from modeling.ml.wording import _
 
 MEMBERS, STACKING_WEIGHTS = "members", "stacking.safetensors"
 FEWEST_TO_STACK = 20
@@ -50,11 +51,11 @@ class Ensemble(ABC):
 
     def fit(self, data: TrainingData, progress: Progress = silent) -> None:
         if len(data.members) < 2:
-            raise ModelError("An ensemble needs at least two trained models to combine.")
+            raise ModelError(_("An ensemble needs at least two trained models to combine."))
         self.members = [registry.load(folder, self.runtime) for folder in data.members]
         if {member.predict([""], progress).shape[1] for member in self.members} != {data.train.scores.shape[1]}:
-            raise ModelError("An ensemble's members must all score the project's current dimensions.")
-        self.notes = [f"Combines {', '.join(member.options.model for member in self.members)}."]
+            raise ModelError(_("An ensemble's members must all score the project's current dimensions."))
+        self.notes = [_("Combines %s.") % ", ".join(member.options.model for member in self.members)]
 
     def predict(self, texts: Sequence[str], progress: Progress = silent) -> Scores:
         return self.combine(self.votes(texts, progress))
@@ -123,15 +124,21 @@ class Stacking(Ensemble):
         held_out = data.validation
         if len(held_out.texts) < FEWEST_TO_STACK:
             raise ModelError(
-                f"Stacking learns from validation labels, and needs at least {FEWEST_TO_STACK}; there are "
-                f"{len(held_out.texts)}. Score more biographies, or use average."
+                _(
+                    "Stacking learns from validation labels, and needs at least %(fewest)s; there are %(count)s. Score "
+                    "more biographies, or use average."
+                )
+                % {"fewest": FEWEST_TO_STACK, "count": len(held_out.texts)}
             )
         super().fit(data, progress)
         votes = self.votes(held_out.texts, progress)
         self.weights = stacking.fit(votes, held_out.scores, held_out.groups, self.options.seed, progress)
         self.notes.append(
-            f"Fitted on the {len(held_out.texts)} validation labels, which its members did not train on. "
-            "Its validation error is therefore optimistic."
+            _(
+                "Fitted on the %s validation labels, which its members did not train on. Its validation error is "
+                "therefore optimistic."
+            )
+            % len(held_out.texts)
         )
 
     def combine(self, votes: Votes) -> Scores:

@@ -8,7 +8,8 @@ import huggingface_hub
 import torch
 from tqdm import tqdm
 
-from modeling.ml.interface import DownloadFailed, ModelError, Progress, Runtime, Step, silent
+from modeling.ml.interface import ModelError, Progress, Runtime, Step, silent
+from modeling.ml.wording import _
 
 CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
@@ -35,13 +36,16 @@ def fetch(name_or_folder: str | Path, progress: Progress = silent) -> Path:
     folder = Path(name_or_folder).expanduser()
     if folder.is_dir():
         if not _is_whole(folder):
-            raise ModelError(f"The folder {folder} is not an encoder: it needs {CONFIG} and {WEIGHTS}.")
+            raise ModelError(
+                _("The folder %(folder)s is not an encoder: it needs %(config)s and %(weights)s.")
+                % {"folder": folder, "config": CONFIG, "weights": WEIGHTS}
+            )
         return folder
     name = str(name_or_folder)
     try:
         weights = huggingface_hub.try_to_load_from_cache(name, WEIGHTS)
     except ValueError as error:
-        raise ModelError(f"The encoder {name} is neither a folder nor a Hugging Face name.") from error
+        raise ModelError(_("The encoder %s is neither a folder nor a Hugging Face name.") % name) from error
     if isinstance(weights, str) and _is_whole(Path(weights).parent):
         return Path(weights).parent
     return _download(name, progress)
@@ -53,9 +57,9 @@ def choose_device(runtime: Runtime) -> torch.device:
     try:
         device = torch.device(runtime.device)
     except RuntimeError as error:
-        raise ModelError(f"There is no device named {runtime.device!r}. Use auto, cpu or cuda.") from error
+        raise ModelError(_("There is no device named %s. Use auto, cpu or cuda.") % repr(runtime.device)) from error
     if device.type == "cuda" and not torch.cuda.is_available():
-        raise ModelError("This worker is set to use CUDA but has no GPU that PyTorch can use.")
+        raise ModelError(_("This worker is set to use CUDA but has no GPU that PyTorch can use."))
     return device
 
 
@@ -83,7 +87,10 @@ def _download(name: str, progress: Progress) -> Path:
         listing = huggingface_hub.model_info(name, timeout=ANSWER_SECONDS)
         offered = {file.rfilename for file in listing.siblings or ()}
         if not {CONFIG, WEIGHTS} <= offered:
-            raise ModelError(f"The encoder {name} has no {WEIGHTS}. Other formats can run code, so they are not used.")
+            raise ModelError(
+                _("The encoder %(name)s has no %(weights)s. Other formats can run code, so they are not used.")
+                % {"name": name, "weights": WEIGHTS}
+            )
         for file in (CONFIG, *TOKENIZER_FILES):
             if file in offered:
                 huggingface_hub.hf_hub_download(name, file, tqdm_class=_Hidden)
@@ -96,8 +103,14 @@ def _download(name: str, progress: Progress) -> Path:
             raise interruptions[0] from None
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403, 404):
-            raise NotOffered(f"Hugging Face does not offer an encoder named {name}. Check the name.") from error
-        raise DownloadFailed(name, type(error).__name__) from error
+            raise NotOffered(_("Hugging Face does not offer an encoder named %s. Check the name.") % name) from error
+        raise ModelError(
+            _(
+                "The encoder %(name)s could not be downloaded from Hugging Face (%(cause)s). Check the connection "
+                "and the free disk space, or set SEMBLANZA_ENCODER to a folder that holds a copy."
+            )
+            % {"name": name, "cause": type(error).__name__}
+        ) from error
 
 
 class _Hidden(tqdm):

@@ -16,14 +16,6 @@ class ModelError(Exception):
     """A failure whose message can be shown to a user as it is."""
 
 
-class DownloadFailed(ModelError):
-    """The failure that users meet most, so the application words it in their language."""
-
-    def __init__(self, encoder: str, cause: str) -> None:
-        super().__init__(f"The encoder {encoder} could not be downloaded from Hugging Face ({cause}).")
-        self.encoder, self.cause = encoder, cause
-
-
 @dataclass(frozen=True)
 class Options:
     """Every choice that shapes a model: the same options and data give the same model."""

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from modeling.ml.interface import Model, ModelError, Options, Runtime
+from modeling.ml.wording import _
 
 FORMAT = 1
 MANIFEST = "semblanza.json"
@@ -43,11 +44,11 @@ def load(folder: Path, runtime: Runtime) -> Model:
         manifest = json.loads((folder / MANIFEST).read_text())
         damaged = [name for name, digest in manifest["files"].items() if _digest(folder / name) != digest]
     except (OSError, ValueError, KeyError) as error:
-        raise ModelError("The model's files are missing or damaged. Activate another version or retrain.") from error
+        raise ModelError(_("The model's files are missing or damaged. Activate another version or retrain.")) from error
     if manifest["format"] > FORMAT:
-        raise ModelError("This model was saved by a newer Semblanza. Upgrade to use it.")
+        raise ModelError(_("This model was saved by a newer Semblanza. Upgrade to use it."))
     if damaged:
-        raise ModelError(f"The model's file {damaged[0]} is damaged. Activate another version or retrain.")
+        raise ModelError(_("The model's file %s is damaged. Activate another version or retrain.") % damaged[0])
     options = Options(**manifest["options"])
     model = _kind(options.model).load(folder, options, runtime)
     model.notes = manifest["notes"]
@@ -56,7 +57,10 @@ def load(folder: Path, runtime: Runtime) -> Model:
 
 def _kind(name: str) -> type[Model]:
     if name not in MODELS:
-        raise ModelError(f"There is no model named {name!r}. Choose from {', '.join(MODELS)}.")
+        raise ModelError(
+            _("There is no model named %(name)s. Choose from %(models)s.")
+            % {"name": repr(name), "models": ", ".join(MODELS)}
+        )
     return pkgutil.resolve_name(MODELS[name])
 
 

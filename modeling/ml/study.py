@@ -17,6 +17,7 @@ from modeling.ml import registry
 from modeling.ml.comparison import Measured, Row
 from modeling.ml.interface import Model, ModelError, Options, Progress, Runtime, Step, TrainingData, silent
 from modeling.ml.neural.settings import SETTINGS
+from modeling.ml.wording import _
 
 BASELINE = ("none", 0)
 FAST_STEPS = 600
@@ -67,7 +68,7 @@ def run_arm(
         return _run_model(options, data, test_texts, runtime, progress)[1]
     names = options.settings.get("members", PAPER_MEMBERS)
     if isinstance(names, str) or len(names) < 2 or not set(names) <= set(registry.MODELS) - set(registry.ENSEMBLES):
-        raise ModelError("The setting members must list at least two models that are not ensembles.")
+        raise ModelError(_("The setting members must list at least two models that are not ensembles."))
     runtime.cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=runtime.cache) as scratch:
         members = []
@@ -98,7 +99,7 @@ def summarise(
         if outcome is not None:
             finished[arm.augment, arm.samples][arm.seed] = outcome
     if not np.size(test_scores):
-        raise ModelError(f"There are no {split} labels to measure the study on.")
+        raise ModelError(_("There are no labels to measure the study on."))
 
     def measure(runs: Iterable[Outcome]) -> Measured:
         return Measured(test_scores, [run[split] for run in runs])

@@ -19,6 +19,7 @@ from modeling.ml.neural.inputs import Input, Tokens
 from modeling.ml.neural.regressor import Regressor
 from modeling.ml.neural.settings import TransformerSettings
 from modeling.ml.neural.windowed import WindowedNetwork
+from modeling.ml.wording import _
 
 ADAPTATION_TOKENS = 254
 ENCODER, HEAD = "encoder", "head.safetensors"
@@ -51,7 +52,7 @@ class Transformer(Regressor):
     def _prepare(self, data: TrainingData, progress: Progress) -> list[loop.Group]:
         folder = self._fetch(progress)
         self._open(folder, data.train.scores.shape[1])
-        self.notes.append(f"Fine-tuned from {self.options.encoder or self.default_encoder}.")
+        self.notes.append(_("Fine-tuned from %s.") % (self.options.encoder or self.default_encoder))
         if self.settings.adapt:
             self._adapt(folder, corpus.domain(data, self.settings.domain_corpus), progress)
         return [self._group(self.network.encoder)]
@@ -88,14 +89,15 @@ class Transformer(Regressor):
         except ModelError as error:
             if self.options.encoder:
                 raise
-            raise ModelError(f"{error} To use another, set the option encoder to its name or folder.") from error
+            advice = _("To use another, set the option encoder to its name or folder.")
+            raise ModelError(f"{error} {advice}") from error
 
     def _open(self, folder: Path, dimensions: int) -> None:
         encoder = _pretrained_model(transformers.AutoModel, folder)
         self.tokenizer = _pretrained(transformers.AutoTokenizer, folder)
         # Without its files, transformers makes up a tokenizer that knows no word.
         if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
-            raise ModelError(f"The encoder in {folder} has no tokenizer files.")
+            raise ModelError(_("The encoder in %s has no tokenizer files.") % folder)
         self.network = WindowedNetwork(encoder, self.tokenizer, dimensions).to(self.device).eval()
 
     def _group(self, model: Any) -> loop.Group:
@@ -106,7 +108,9 @@ class Transformer(Regressor):
         network = self.network
         chunks = corpus.chunks(texts, self._tokenize, min(ADAPTATION_TOKENS, network.window), progress)
         if self.tokenizer.mask_token_id is None or not chunks:
-            raise ModelError("Adaptation needs some text and an encoder with a mask token. Turn the setting adapt off.")
+            raise ModelError(
+                _("Adaptation needs some text and an encoder with a mask token. Turn the setting adapt off.")
+            )
         model = _pretrained_model(transformers.AutoModelForMaskedLM, folder).to(self.device)
         train, validation = (
             masked_language.task(model, rows, network.opening, network.closing, self.tokenizer.mask_token_id)
@@ -125,7 +129,7 @@ class Transformer(Regressor):
         )
         self._train(phase, progress, texts)
         network.encoder.load_state_dict(model.base_model.state_dict(), strict=False)  # It has no pooler to copy.
-        self.notes.append(f"Adapted as a masked language model on {len(texts):,} domain texts.")
+        self.notes.append(_("Adapted as a masked language model on %s domain texts.") % len(texts))
 
 
 class Bert(Transformer):
@@ -148,4 +152,6 @@ def _pretrained(kind: Any, folder: Path, **settings: Any) -> Any:
         return kind.from_pretrained(folder, local_files_only=True, trust_remote_code=False, **settings)
     except (OSError, ValueError, SafetensorError) as error:
         reason = str(error).partition("\n")[0]
-        raise ModelError(f"The encoder in {folder} cannot be loaded: {reason}") from error
+        raise ModelError(
+            _("The encoder in %(folder)s cannot be loaded: %(reason)s") % {"folder": folder, "reason": reason}
+        ) from error

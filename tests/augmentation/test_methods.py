@@ -4,8 +4,7 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from augmentation.methods import METHODS, Generated, generate
-from augmentation.paraphrase import UnusableAnswer
+from augmentation.methods import METHODS, Generated, UnusableAnswer, generate
 from modeling.ml.interface import Sample
 
 TEXTS = ["Abogada", "Auditor.", "Ministra", "Profesor"]

@@ -5,7 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from augmentation import paraphrase as module
-from augmentation.paraphrase import Endpoint, ParaphraseError, UnusableAnswer, paraphrase
+from augmentation.methods import UnusableAnswer
+from augmentation.paraphrase import Endpoint, paraphrase
+from jobs.errors import Refusal
 
 SILENCE, HANG_UP = object(), object()
 
@@ -87,7 +89,7 @@ def test_busy_server_is_asked_again(server):
 )
 def test_failure_is_explained_and_retried_only_when_it_may_pass(server, answer, message, attempts):
     server.answers = [answer]
-    with pytest.raises(ParaphraseError, match=message):
+    with pytest.raises(Refusal, match=message):
         paraphrase(server.endpoint, "Abogada.", 0)
     assert len(server.requests) == attempts
 
@@ -104,17 +106,17 @@ def test_server_that_does_not_answer_is_given_up_on(server, monkeypatch, answer,
     monkeypatch.setattr(module, "ANSWER_SECONDS", seconds)
     monkeypatch.setattr(module, "RETRIES", 0)
     server.answers = [answer]
-    with pytest.raises(ParaphraseError, match=message):
+    with pytest.raises(Refusal, match=message):
         paraphrase(server.endpoint, "Abogada.", 0)
 
 
 @pytest.mark.parametrize("template", ["127.0.0.1:{port}/v1", "ftp://127.0.0.1:{port}", "http://127.0.0.1:{port}x"])
 def test_malformed_address_is_refused(server, template):
-    with pytest.raises(ParaphraseError, match="should look like"):
+    with pytest.raises(Refusal, match="should look like"):
         paraphrase(Endpoint(template.format(port=server.server_port), "small"), "Abogada.", 0)
 
 
 def test_mistyped_key_is_refused_before_anything_is_sent(server):
-    with pytest.raises(ParaphraseError, match="Paste it again"):
+    with pytest.raises(Refusal, match="Paste it again"):
         paraphrase(Endpoint(server.endpoint.url, "small", "“secret”"), "Abogada.", 0)
     assert server.requests == []

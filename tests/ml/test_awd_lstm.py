@@ -63,7 +63,8 @@ def test_general_corpus_is_learned_before_the_domain(runtime, general):
     steps = []
     model = fit(runtime, progress=steps.append, **general)
     assert [step.phase for step in steps if step.loss and step.done == step.total] == ["adapting"] * 2 + ["training"]
-    assert "encyclopedia.txt, then from the project's" in model.notes[0]
+    assert "encyclopedia.txt" in model.notes[0]
+    assert "the project's training biographies" in model.notes[1]
     assert "▁volcan" in model.tokenizer.get_vocab()
 
 

@@ -5,7 +5,11 @@ import sys
 from pathlib import Path
 
 import polib
+import pytest
+from django.utils import translation
 
+from modeling.ml import registry
+from modeling.ml.interface import ModelError, Runtime
 from tests.programs import program
 
 ROOT = Path(__file__).parents[2]
@@ -26,3 +30,8 @@ def test_every_message_of_the_source_is_translated_and_compiled(tmp_path):
     current = polib.pofile(tmp_path / CATALOGUE)
     assert [entry.msgid for entry in current if not entry.translated()] == []
     assert translations(polib.mofile(str(ROOT / CATALOGUE.with_suffix(".mo")))) == translations(current)
+
+
+def test_the_models_speak_the_users_language(tmp_path):
+    with translation.override("es"), pytest.raises(ModelError, match="Los archivos del modelo"):
+        registry.load(tmp_path, Runtime(tmp_path))

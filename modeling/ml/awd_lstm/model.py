@@ -15,6 +15,7 @@ from modeling.ml.neural import checkpoint, corpus, loop
 from modeling.ml.neural.inputs import Tokens
 from modeling.ml.neural.regressor import Regressor
 from modeling.ml.neural.settings import LstmSettings
+from modeling.ml.wording import _
 
 VOCABULARY, WEIGHTS = "vocabulary.json", "weights.safetensors"
 GENERAL_MODELS = "general-language-models"
@@ -58,7 +59,7 @@ class AwdLstm(Regressor):
             chunks = corpus.chunks(domain, self._tokenize, CHUNK + 1, progress)
             rate = TUNING_RATE if general else SCRATCH_RATE
             self._train(self._phase(language, chunks, self.settings.adapt_epochs, rate), progress, domain)
-        self.notes.append(self._provenance(len(domain)))
+        self.notes += self._provenance(len(domain))
         return self._groups()
 
     def _tokenize(self, texts: Sequence[str]) -> list[Tokens]:
@@ -82,7 +83,7 @@ class AwdLstm(Regressor):
             return loop.Task([len(row) for row in rows], lambda some: language([rows[row] for row in some]))
 
         if not chunks:
-            raise ModelError("There is no text for the language model to learn from.")
+            raise ModelError(_("There is no text for the language model to learn from."))
         train, validation = map(task, corpus.hold_out(chunks))
         steps = self.settings.steps(len(train.lengths), epochs)
         return loop.Phase(
@@ -110,14 +111,15 @@ class AwdLstm(Regressor):
             for depth, part in enumerate(parts)
         ]
 
-    def _provenance(self, domain_texts: int) -> str:
-        domain = "the project's training biographies"
-        if self.settings.domain_corpus:
-            domain += f" and {Path(self.settings.domain_corpus).name}"
-        domain += f" ({domain_texts:,} texts)"
-        if self.settings.general_corpus:
-            general = f"Its language model learned from {Path(self.settings.general_corpus).name}"
-            return f"{general}, then from {domain}." if self.settings.adapt else f"{general}."
+    def _provenance(self, domain_texts: int) -> list[str]:
+        general, extra = (Path(path).name for path in (self.settings.general_corpus, self.settings.domain_corpus))
+        notes = [_("Its language model learned from %s.") % general if general else _("No general corpus was given.")]
         if self.settings.adapt:
-            return f"No general corpus was given, so its language model learned only from {domain}."
-        return "No general corpus was given and adaptation was off, so it learned from the labels alone."
+            notes.append(
+                _("Its language model learned from the project's training biographies (%s texts).") % domain_texts
+            )
+            if extra:
+                notes.append(_("Those texts include %s.") % extra)
+        elif not general:
+            notes.append(_("Adaptation was off, so it learned from the labels alone."))
+        return notes

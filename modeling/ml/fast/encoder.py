@@ -22,6 +22,7 @@ from torch.nn import functional
 from modeling.ml import hub
 from modeling.ml.fast.arithmetic import ROWS, padded, working_type
 from modeling.ml.interface import ModelError
+from modeling.ml.wording import _
 
 Piece = tuple[str, ...]
 
@@ -38,14 +39,16 @@ def load(folder: Path, device: torch.device) -> "Encoder":
     except ModelError:
         raise
     except Exception as error:  # tokenizers raises nothing more specific.
-        raise ModelError(f"The encoder in {folder} is incomplete or damaged ({error}).") from error
+        raise ModelError(
+            _("The encoder in %(folder)s is incomplete or damaged (%(error)s).") % {"folder": folder, "error": error}
+        ) from error
 
 
 class Encoder:
     def __init__(self, folder: Path, device: torch.device) -> None:
         self.config = json.loads((folder / hub.CONFIG).read_text())
         if self.config.get("model_type") not in FIRST_POSITION or self.config.get("hidden_act") != "gelu":
-            raise ModelError("The fast model needs an encoder of the BERT, RoBERTa or XLM-RoBERTa kind.")
+            raise ModelError(_("The fast model needs an encoder of the BERT, RoBERTa or XLM-RoBERTa kind."))
         self.device, self.dtype = device, working_type(device)
         self.depth, self.width = min(self.config["num_hidden_layers"], DEPTH), self.config["hidden_size"]
 

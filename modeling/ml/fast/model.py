@@ -30,6 +30,7 @@ from modeling.ml.interface import (
     TrainingData,
     silent,
 )
+from modeling.ml.wording import _
 
 ENCODER = "ibm-granite/granite-embedding-107m-multilingual"
 SPARE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # For a mirror that lacks the first.
@@ -65,7 +66,7 @@ class FastModel:
 
     def fit(self, data: TrainingData, progress: Progress = silent) -> None:
         if not len(data.train.texts):
-            raise ModelError("There are no scored biographies to learn from.")
+            raise ModelError(_("There are no scored biographies to train on."))
         source = self._choose_encoder(progress)
         lessons = self._lessons(data, progress)
         effort = QUICK if self.options.quick else THOROUGH
@@ -113,7 +114,9 @@ class FastModel:
     def encoder(self, progress: Progress = silent) -> Encoder:
         source = encoder.load(hub.fetch(self.encoder_name, progress), self.device)
         if self.fingerprint and self.fingerprint != source.fingerprint:
-            raise ModelError(f"The encoder {self.encoder_name} has changed since this model was trained. Retrain it.")
+            raise ModelError(
+                _("The encoder %s has changed since this model was trained. Retrain it.") % self.encoder_name
+            )
         return source
 
     def _choose_encoder(self, progress: Progress) -> Encoder:
@@ -123,7 +126,8 @@ class FastModel:
             if self.options.encoder:
                 raise
             self.encoder_name = SPARE_ENCODER
-            self.notes = [f"{ENCODER} was not on offer, so this version uses the less accurate {SPARE_ENCODER}."]
+            note = _("%(default)s was not on offer, so this version uses the less accurate %(spare)s.")
+            self.notes = [note % {"default": ENCODER, "spare": SPARE_ENCODER}]
             source = self.encoder(progress)
         self.fingerprint = source.fingerprint
         return source

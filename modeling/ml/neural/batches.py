@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from modeling.ml.interface import ModelError
+from modeling.ml.wording import _
 
 POOL = 32  # Batches sorted together. Sorting everything would give every epoch the same batches.
 TOKENS = {"cpu": 1024, "cuda": 32_768}  # In one pass through a network. A CPU gains nothing from more.
@@ -56,8 +57,10 @@ class Shrinker:
                     raise
                 if size == 1:
                     raise ModelError(
-                        "There is not enough memory for this model, even one text at a time. "
-                        "Choose a smaller model or a larger machine."
+                        _(
+                            "There is not enough memory for this model, even one text at a time. "
+                            "Choose a smaller model or a larger machine."
+                        )
                     ) from error
             # Outside the handler, because the traceback holds the failed attempt's tensors.
             self.limit = size // 2

@@ -8,6 +8,7 @@ import numpy as np
 
 from modeling.ml.interface import ModelError, Progress, Step, TrainingData
 from modeling.ml.neural.inputs import Tokens
+from modeling.ml.wording import _
 
 HELD_OUT_SHARE = 0.05
 MOST_HELD_OUT = 500
@@ -23,11 +24,13 @@ def lines(path: str) -> Iterator[str]:
                 empty = False
                 yield line
     except OSError as error:
-        raise ModelError(f"The corpus {path} cannot be read: {error.strerror}.") from error
+        raise ModelError(
+            _("The corpus %(path)s cannot be read: %(cause)s.") % {"path": path, "cause": error.strerror}
+        ) from error
     except UnicodeDecodeError as error:
-        raise ModelError(f"The corpus {path} is not UTF-8 text.") from error
+        raise ModelError(_("The corpus %s is not UTF-8 text.") % path) from error
     if empty:
-        raise ModelError(f"The corpus {path} is empty.")
+        raise ModelError(_("The corpus %s is empty.") % path)
 
 
 def domain(data: TrainingData, path: str) -> list[str]:

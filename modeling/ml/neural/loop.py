@@ -17,6 +17,7 @@ from modeling.ml.interface import ModelError, Progress, Step
 from modeling.ml.neural import averaging, batches, checkpoint, precision
 from modeling.ml.neural.checkpoint import Tensors
 from modeling.ml.neural.replay import Replay
+from modeling.ml.wording import _
 
 CHECKPOINT_SECONDS = 120.0
 WARM_UP = 0.1
@@ -160,7 +161,7 @@ class _Run:
             self.scaler.step(self.optimiser)
         except (RuntimeError, MemoryError) as error:
             if batches.is_out_of_memory(error):  # No smaller batch can help: this is the optimiser's own state.
-                raise ModelError("There is not enough memory to train this model. Choose a smaller one.") from error
+                raise ModelError(_("There is not enough memory to train this model. Choose a smaller one.")) from error
             raise
         self.scaler.update()
         if self.average:
@@ -242,5 +243,5 @@ def _backward(task: Task, scaler: torch.amp.GradScaler, device: torch.device, *g
 
 def _number(loss: Tensor) -> float:
     if not math.isfinite(number := loss.item()):
-        raise ModelError("Training diverged: its loss is no longer a number. Lower the setting rate.")
+        raise ModelError(_("Training diverged: its loss is no longer a number. Lower the setting rate."))
     return number

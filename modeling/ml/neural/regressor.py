@@ -28,6 +28,7 @@ from modeling.ml.neural.inputs import Input, Tokens, pad
 from modeling.ml.neural.replay import padded_length
 from modeling.ml.neural.settings import Settings
 from modeling.ml.shapley import explain_by_masking
+from modeling.ml.wording import _
 
 HEAD_DROPOUT = 0.1
 HEAD_RATE = 1e-3
@@ -94,9 +95,9 @@ class Regressor(ABC):
 
     def fit(self, data: TrainingData, progress: Progress = silent) -> None:
         if not len(data.train.texts):
-            raise ModelError("There are no scored biographies to train on.")
+            raise ModelError(_("There are no scored biographies to train on."))
         if self.options.steps is not None and self.options.steps < 1:
-            raise ModelError("Training needs at least one step.")
+            raise ModelError(_("Training needs at least one step."))
         self.notes = []
         torch.manual_seed(self.options.seed)
         groups = self._prepare(data, progress)
@@ -194,10 +195,13 @@ class Regressor(ABC):
 
     def _note(self, record: loop.Record, phase: loop.Phase) -> None:
         if not record.validation_losses:
-            self.notes.append("There were no validation labels, so training could not stop early.")
+            self.notes.append(_("There were no validation labels, so training could not stop early."))
         elif record.checks_since_best:
             best_step = record.checks[-1 - record.checks_since_best][0]
             self.notes.append(
-                f"Trained for {record.done} of {phase.steps} steps. "
-                f"Step {best_step} had the lowest validation error, and its weights were kept."
+                _(
+                    "Trained for %(done)s of %(steps)s steps. Step %(best)s had the lowest validation error, and its "
+                    "weights were kept."
+                )
+                % {"done": record.done, "steps": phase.steps, "best": best_step}
             )

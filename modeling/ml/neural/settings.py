@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from modeling.ml.interface import ModelError
+from modeling.ml.wording import _
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,15 @@ SETTINGS: dict[str, type[Settings]] = {
 
 def _check(name: str, kind: object, value: Any) -> None:
     if kind is bool:
-        valid, expected = isinstance(value, bool), "true or false"
+        valid, expected = isinstance(value, bool), _("true or false")
     elif kind is str:
-        valid, expected = isinstance(value, str), "a file's path"
+        valid, expected = isinstance(value, str), _("a file's path")
     elif kind is int:
-        valid, expected = type(value) is int and value > 0, "a whole number above 0"
+        valid, expected = type(value) is int and value > 0, _("a whole number above 0")
     else:
-        valid, expected = type(value) in (int, float) and 0 < value < math.inf, "a number above 0"
+        valid, expected = type(value) in (int, float) and 0 < value < math.inf, _("a number above 0")
     if not valid:
-        raise ModelError(f"The setting {name} must be {expected}, not {value!r}.")
+        raise ModelError(
+            _("The setting %(name)s must be %(expected)s, not %(value)s.")
+            % {"name": name, "expected": expected, "value": repr(value)}
+        )
