@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from labeling import blindness, desk, flags, labels, listing, precedents, queue
 from labeling.access import back, project_page
+from labeling.forms import RulingForm
 from labeling.models import Flag, Membership, Role
 from labeling.paging import page_of
 
@@ -68,9 +69,13 @@ def biographies(request: HttpRequest, member: Membership) -> HttpResponse:
 def biography(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     found = get_object_or_404(desk.biographies(member.project), pk=pk)
     [row] = listing.with_scores(member, [found])
+    given = [] if row["blind"] else list(found.text.labels.select_related("annotator"))
+    ruling = None if row["blind"] else getattr(found.text, "ruling", None)
+    counted = [scored.tenths for scored in ([ruling] if ruling else given)]
     context = row | {
-        "labels": [] if row["blind"] else found.text.labels.select_related("annotator"),
-        "ruling": None if row["blind"] else getattr(found.text, "ruling", None),
+        "labels": given,
+        "ruling": ruling,
+        "ruling_form": RulingForm(member.project, counted) if counted and member.is_manager else None,
         "uses": desk.biographies(member.project).filter(text=found.text).order_by("year")[:100],
     }
     return render(request, "labeling/biography.html", context)
@@ -78,7 +83,10 @@ def biography(request: HttpRequest, member: Membership, pk: int) -> HttpResponse
 
 @project_page(Role.MANAGER)
 def flag_list(request: HttpRequest, member: Membership) -> HttpResponse:
-    return render(request, "labeling/flags.html", {"page": page_of(request, flags.raised(member.project), by="-pk")})
+    page = page_of(request, flags.raised(member.project), by="-pk")
+    whose = desk.biographies(member.project).in_bulk([flag.biography_id for flag in page.rows])
+    context = {"page": page, "flags": [(flag, whose[flag.biography_id]) for flag in page.rows]}
+    return render(request, "labeling/flags.html", context)
 
 
 @project_page(None, post=Role.MANAGER)

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from labeling import labels
+from labeling import labels, projects
 from labeling.models import Flag, Label, Prediction, Skip
 
 DESK = "/p/default/score/"
@@ -170,3 +170,36 @@ def test_correction_from_a_director_s_page_returns_there(visit, expert, add_biog
     Desk(page).press("9", "Enter")
     page.wait_for_url("**/directors/*/")
     assert [row.tenths[0] for row in labels.history(biography.text_id, expert.user)] == [9, 1]
+
+
+def test_similar_biographies_open_at_the_most_similar(visit, expert, colleague, add_biography):
+    for number in range(4):
+        add_biography(f"Abogada {number}.\n" * 30, scored={colleague: [0] * 6})
+    add_biography(LONG)
+    desk = Desk(visit(expert, DESK))
+    desk.press("m")
+    expect(desk.page.locator("#side-title")).to_be_in_viewport()
+
+
+def test_with_twelve_dimensions_the_focused_slider_and_the_notices_stay_on_view(visit, expert, manager, texts):
+    rows = [{"key": f"D{number}", "name": f"Dimension {number}", "guideline": LONG} for number in range(12)]
+    projects.update(manager, rows)
+    desk = Desk(visit(expert, DESK, viewport={"width": 1366, "height": 620}))
+    desk.press("Enter")
+    expect(desk.page.locator("[data-notice=incomplete]")).to_be_in_viewport(ratio=1)
+    desk.press(*"12345678901")
+    slider, footer = (desk.page.locator(part).bounding_box() for part in (".slider.current", ".scoring > footer"))
+    assert slider["y"] + slider["height"] <= footer["y"]
+    desk.move_on("2", "Enter")
+    expect(desk.page.locator("#slider-0")).to_be_in_viewport(ratio=1)
+
+
+def test_no_dialog_of_the_desk_has_a_serious_finding(desk, serious_findings):
+    desk.move_on("1", "z", "Enter")
+    desk.move_on("b")
+    for key in "?fmh":
+        desk.press(key)
+        expect(desk.page.get_by_role("dialog")).to_be_visible()
+        assert not serious_findings(desk.page)
+        desk.press("Escape")
+        desk.ready()

@@ -14,6 +14,8 @@ SCROLL_TO_EXPLANATION = """() => {
     found?.scrollIntoView();
     return Boolean(found);
 }"""
+IS_ANY_CUT_OFF = """() => [...document.querySelectorAll(".tabs a, table:not(:has(.number)) .score")]
+    .some((part) => part.getBoundingClientRect().right > innerWidth || part.scrollWidth > part.clientWidth + 1)"""
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,8 @@ def test_no_page_has_a_serious_finding_or_scrolls_sideways(furnished, visit, man
         faults += serious_findings(page)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append(f"{url} scrolls sideways")
+        if page.evaluate(IS_ANY_CUT_OFF):
+            faults.append(f"{url} has a score or a tab out of sight")
     assert not faults
 
 

@@ -44,7 +44,9 @@ export class Reading extends EventTarget {
 
   async openBeside(name) {
     document.getElementById("side").innerHTML = (await fragment(`${this.pages}${this.card.id}/${name}/`)).html;
-    document.getElementById("side-dialog").showModal();
+    const dialog = document.getElementById("side-dialog");
+    dialog.showModal();
+    dialog.scrollTop = 0;
   }
 
   async #fetch(card, name) {

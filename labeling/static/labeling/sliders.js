@@ -67,6 +67,9 @@ export class Sliders extends EventTarget {
     const within = Math.max(0, Math.min(index, this.rows.length - 1));
     this.inputs[within].focus({ preventScroll: true });
     this.highlight(within);
+    // Many sliders scroll within their panel. Where it is the page that scrolls, the text must stay on view.
+    const panel = this.root.closest(".scoring");
+    if (panel.scrollHeight > panel.clientHeight) this.rows[within].scrollIntoView({ block: "nearest" });
   }
 
   highlight(index) {
