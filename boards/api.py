@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from boards import annex, downloads, panel, profiles, releases, sep, tables
 from boards.forms import SelectionForm
 from boards.models import Release
-from labeling import listing, searching
+from labeling import listing, parameters, searching
 from labeling.api.base import ACCEPTED, ProjectView, ScoresField, flag
 from labeling.api.corpus import ScoredBiographySerializer, describe_rows
 from labeling.exports import DIALECTS, FORMATS
@@ -146,8 +146,8 @@ class OneCompany(NamedView):
     )
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """A board's skills matrix, its SEP beside its sector's, and what nobody on it has."""
-        company, year = self.get_object(), request.query_params.get("year", "")
-        board = profiles.board(self.member, company, int(year) if year.isdecimal() else None)
+        company = self.get_object()
+        board = profiles.board(self.member, company, parameters.number(request.query_params, "year"))
         return Response(
             {
                 "company": CompanySerializer(company).data,

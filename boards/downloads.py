@@ -4,20 +4,20 @@ import json
 import subprocess
 import sys
 import tempfile
-from dataclasses import astuple
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import IO
 
-from django import forms
 from django.http import FileResponse, Http404, QueryDict
 from django.utils import translation
 from django.utils.text import slugify
+from django.utils.translation import gettext as _
 
 from boards import releases, tables
 from boards.forms import SelectionForm
 from boards.models import Release
 from jobs.errors import Refusal
-from labeling import blindness, exports
+from labeling import blindness, exports, parameters
 from labeling.models import Membership
 from modeling import predictions, scoring, versions
 
@@ -29,38 +29,47 @@ class Unscored(Exception):
     """The active model has texts left to score, and a worker has been asked to."""
 
 
-class FileForm(forms.Form):
-    dialect = forms.ChoiceField(choices=[(name, name) for name in exports.DIALECTS], required=False)
-    codebook = forms.BooleanField(required=False)
+@dataclass(frozen=True)
+class FileOptions:
+    ending: str
+    dialect: str
+    codebook: bool
+
+    @classmethod
+    def asked(cls, ending: str, query: QueryDict) -> "FileOptions":
+        if ending not in exports.FORMATS:
+            raise Http404
+        if (dialect := query.get("dialect") or "standard") not in exports.DIALECTS:
+            raise Refusal(_("The dialect must be one of these: %(names)s.") % {"names": ", ".join(exports.DIALECTS)})
+        return cls(ending, dialect, parameters.is_set(query, "codebook"))
 
 
 def live(member: Membership, name: str, ending: str, query: QueryDict) -> FileResponse:
     if name not in tables.EXPORTS:
         raise Http404
+    options = FileOptions.asked(ending, query)
     project, export, version = member.project, tables.EXPORTS[name], versions.active(member.project)
     request = tables.Request(project, blindness.hidden_from(member), SelectionForm(project, query).selection())
-    if export.needs_predictions and version and "codebook" not in query and predictions.missing(version).exists():
+    if export.needs_predictions and version and not options.codebook and predictions.missing(version).exists():
         scoring.start_rescoring(project)
         raise Unscored
-    return _send(export.table(request), f"{project.slug}-{name}", ending, query)
+    return _send(export.table(request), f"{project.slug}-{name}", options)
 
 
 def frozen(member: Membership, release: Release, name: str, ending: str, query: QueryDict) -> FileResponse:
     table = releases.table(release, name, blindness.hidden_from(member))
-    return _send(table, f"{slugify(release.name)}-{name}", ending, query)
+    return _send(table, f"{slugify(release.name)}-{name}", FileOptions.asked(ending, query))
 
 
-def _send(table: exports.Table, stem: str, ending: str, query: QueryDict) -> FileResponse:
-    form = FileForm(query)
-    if ending not in exports.FORMATS or not form.is_valid():
-        raise Http404
-    if form.cleaned_data["codebook"]:
+def _send(table: exports.Table, stem: str, options: FileOptions) -> FileResponse:
+    ending = options.ending
+    if options.codebook:
         table, stem = exports.codebook(table), f"{stem}.codebook"
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     if ending in WRITTEN_APART:
         _write_apart(table, file, ending)
     else:
-        exports.write(table, file, ending, form.cleaned_data["dialect"] or "standard")
+        exports.write(table, file, ending, options.dialect)
     file.seek(0)
     response = FileResponse(file, as_attachment=True, filename=f"{stem}.{ending}", content_type=exports.FORMATS[ending])
     response.block_size = 2**18

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 
 from boards import figures, profiles
-from labeling import searching
+from labeling import parameters, searching
 from labeling.access import project_page
 from labeling.formatting import label_source
 from labeling.models import Membership
@@ -49,7 +49,7 @@ def director(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
 
 @project_page()
 def company(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
-    found, year = get_object_or_404(member.project.companies, pk=pk), request.GET.get("year", "")
-    board = profiles.board(member, found, int(year) if year.isdecimal() else None)
+    found = get_object_or_404(member.project.companies, pk=pk)
+    board = profiles.board(member, found, parameters.number(request.GET, "year"))
     chart = figures.sep_by_year(member.project.dimensions, board["history"], width=1100, height=320)
     return render(request, "boards/company.html", board | {"company": found, "chart": chart})

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from jobs.errors import Conflict, Refusal
-from labeling import access
+from labeling import access, parameters
 from labeling.models import Membership, Project, Role
 
 logger = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def flag(name: str, description: str) -> OpenApiParameter:
 
 
 def is_set(request: Request, name: str) -> bool:
-    return request.query_params.get(name) in serializers.BooleanField.TRUE_VALUES
+    return parameters.is_set(request.query_params, name)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

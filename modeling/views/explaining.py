@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from jobs.errors import Refusal
 from jobs.models import Worker
-from labeling import blindness, desk
+from labeling import blindness, desk, parameters
 from labeling.access import project_page
 from labeling.models import Membership, Project, Role, Text
 from modeling import dataset, explanations, retraining, training, trials, versions
@@ -20,9 +20,8 @@ from modeling.drawing.force_plot import Explained
 def explanation(request: HttpRequest, member: Membership, pk: int) -> HttpResponse:
     """202 while it is being computed. Where there will be none, the plain text and the reason."""
     text = get_object_or_404(member.project.biographies.select_related("text"), pk=pk).text
-    number = request.GET.get("version", "")
     try:
-        context = _explained(member, text, int(number) if number.isdecimal() else None)
+        context = _explained(member, text, parameters.number(request.GET, "version"))
     except Refusal as refusal:
         context = {"reason": str(refusal)}
     status = 202 if context.get("pending") else 200
@@ -75,15 +74,15 @@ def try_page(request: HttpRequest, member: Membership) -> HttpResponse:
     """The browser sends the text again with each question about its job, since the server does not keep it."""
     if request.method != "POST":
         return render(request, "modeling/try.html")
-    text, job_id = request.POST.get("text", "").replace("\r\n", "\n"), request.POST.get("job", "")
+    text, job_id = request.POST.get("text", "").replace("\r\n", "\n"), parameters.number(request.POST, "job")
     context: dict[str, Any] = {"text": text}
     try:
-        if not job_id.isdecimal():
+        if job_id is None:
             context["job_id"] = str(trials.start(member, text).pk)
-        elif answer := trials.collect(member, int(job_id)):
+        elif answer := trials.collect(member, job_id):
             context |= {"version": answer[0], "explained": Explained.of(text, member.project.dimensions, answer[1])}
         else:
-            context["job_id"] = job_id
+            context["job_id"] = str(job_id)
     except Refusal as refusal:
         context["refusal"] = str(refusal)
     return render(request, "modeling/trial.html", context)

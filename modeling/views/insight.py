@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from labeling import blindness
+from labeling import blindness, parameters
 from labeling.access import back, project_page
 from labeling.models import Gender, Membership, Role
 from modeling import dataset, learning_curve, lessons, recheck, versions
@@ -52,10 +52,10 @@ def learning_curve_page(request: HttpRequest, member: Membership) -> HttpRespons
 
 @project_page(post=Role.EXPERT)
 def lessons_page(request: HttpRequest, member: Membership) -> HttpResponse:
-    project, number = member.project, request.GET.get("version", "")
+    project = member.project
     if not project.active_version:
         return render(request, "modeling/lessons.html")
-    version = versions.require(project, int(number) if number.isdecimal() else None)
+    version = versions.require(project, parameters.number(request.GET, "version"))
     question = lessons.question(project, version)
     if request.method == "POST":
         question.ask(member, run_id=version.pk)

@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from jobs.models import Job
+from labeling import parameters
 from labeling.access import project_page
 from labeling.models import Membership, Role
 from modeling import studies
@@ -51,8 +52,8 @@ def study_page(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
         (studies.stop if "stop" in request.POST else studies.resume)(study)
         return redirect("study", member.project.slug, pk)
     counts = sorted({row["samples"] for row in study.results} - {0})
-    asked = request.GET.get("samples", "")
-    count = min(counts, key=lambda count: abs(count - (int(asked) if asked.isdecimal() else PAPERS_COUNT)), default=0)
+    asked = parameters.number(request.GET, "samples")
+    count = min(counts, key=lambda count: abs(count - (PAPERS_COUNT if asked is None else asked)), default=0)
     if ending := request.GET.get("table"):
         return table_response(study, count, ending)
     jobs = [arm.job for arm in studies.unfinished(study)]

@@ -46,6 +46,18 @@ def test_export_waits_for_the_new_version_instead_of_mixing(api, viewer, manager
     assert (set(table["model_version"]), table["by_model"].sum(), table["unscored"].sum()) == ({2}, 36, 0)
 
 
+@pytest.mark.parametrize(("codebook", "status"), [("0", 202), ("false", 202), ("", 202), ("1", 200), ("True", 200)])
+def test_only_the_codebook_does_not_wait_for_rescoring(api, viewer, corpus, train, codebook, status):
+    train()
+    assert api(viewer).get(f"{BASE}exports/scores.csv", {"codebook": codebook}).status_code == status
+
+
+def test_unknown_dialect_is_refused_with_the_known_ones(api, browse, viewer):
+    answer = api(viewer).get(f"{BASE}exports/labels.csv?dialect=french")
+    assert (answer.status_code, "standard" in answer.json()["detail"]) == (400, True)
+    assert "dialect must be" in browse(viewer).get("/p/default/exports/labels.csv?dialect=french", follow=True).text
+
+
 def test_exported_attributions_add_up_to_the_exported_prediction(version, download):
     sums = download("exports/attributions.csv").groupby("id")["L"].sum()
     assert len(sums) == 6
