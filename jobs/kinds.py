@@ -7,7 +7,7 @@ from typing import Any
 
 from celery import current_app
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone, translation
 from django_stubs_ext import StrOrPromise
 
@@ -58,14 +58,19 @@ class Kind:
 
     def ensure(self, project_id: int, queue: str = "") -> None:
         """Sees to it that one such job is waiting for the project. Cheap when one is, as every save asks."""
-        if not Job.objects.filter(**self._waiting(str(project_id))).exists():
+        waiting = self._waiting(str(project_id))
+        conditions = " AND ".join(f'"{column}" = %({column})s' for column in waiting)
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT 1 FROM jobs_job WHERE {conditions}", waiting)
+            found = cursor.fetchone()
+        if not found:
             self.enqueue(project_id, key=str(project_id), queue=queue)
 
     def latest(self, key: str) -> Job | None:
         return Job.objects.filter(kind=self.name, key=key).last()
 
     def _waiting(self, key: str) -> dict[str, Any]:
-        return {"kind": self.name, "key": key, "state": Job.State.QUEUED, "attempts": 0}
+        return {"kind": self.name, "key": key, "state": Job.State.QUEUED.value, "attempts": 0}
 
 
 def job(title: StrOrPromise, queue: str = Queue.SHORT, delay: float = 0) -> Callable[[Handler], Kind]:

@@ -14,17 +14,28 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 
 from jobs.errors import Refusal
-from labeling.models import Membership, Role
+from labeling.models import Membership, Project, Role
 
 View = Callable[..., HttpResponseBase]
+
+# Every request asks this. labeling/sql.py says why it is SQL.
+_PROJECT_OF_MEMBER = """
+    SELECT p.*, m.id AS member_id, role, served
+    FROM labeling_project p JOIN labeling_membership m ON m.project_id = p.id WHERE user_id = %s AND slug = %s"""
 
 
 def find_member(user: Any, slug: str) -> Membership:
     """To an outsider, a project does not exist."""
-    try:
-        return user.memberships.select_related("project").get(project__slug=slug)
-    except Membership.DoesNotExist:
-        raise Http404 from None
+    project: Any
+    for project in Project.objects.raw(_PROJECT_OF_MEMBER, [user.pk, slug]):
+        member = Membership.from_db(
+            project._state.db,
+            ["id", "project_id", "user_id", "role", "served"],
+            [project.member_id, project.pk, user.pk, project.role, project.served],
+        )
+        member.project, member.user = project, user
+        return member
+    raise Http404
 
 
 def require(member: Membership, role: str) -> None:

@@ -4,7 +4,8 @@ A validation, test or agreement item that is leased to an expert is blind for th
 no suggestion, no explanation and nobody else's scores. Everyone else sees it as usual.
 """
 
-from labeling.models import Lease, Membership, Project, Split
+from labeling import leases
+from labeling.models import Membership, Project, Split
 
 
 def needs_blind_scoring(project: Project, split: str, lot: int) -> bool:
@@ -13,8 +14,4 @@ def needs_blind_scoring(project: Project, split: str, lot: int) -> bool:
 
 def hidden_from(member: Membership) -> set[int]:
     """The ids of the texts whose scores this person must not see."""
-    held = Lease.objects.filter(user=member.user_id).values_list("text", "text__project", "text__split", "text__lot")
-    project = member.project
-    return {
-        text for text, owner, split, lot in held if owner == project.pk and needs_blind_scoring(project, split, lot)
-    }
+    return {text_id for text_id, place in leases.held(member).items() if needs_blind_scoring(member.project, *place)}

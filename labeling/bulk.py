@@ -59,8 +59,12 @@ def update(model: type[Model], fields: Sequence[str], rows: Sequence[Sequence[An
     """Each row has the fields' values, then the id."""
     if rows:
         changes = ", ".join(f"{column} = %s" for column in _columns(model, fields))
+        statement = f"UPDATE {_table(model)} SET {changes} WHERE id = %s"
         with connection.cursor() as cursor:
-            cursor.executemany(f"UPDATE {_table(model)} SET {changes} WHERE id = %s", rows)
+            if len(rows) == 1:  # As at every save, where psycopg's pipeline for many rows would only cost time.
+                cursor.execute(statement, rows[0])
+            else:
+                cursor.executemany(statement, rows)
 
 
 @contextmanager

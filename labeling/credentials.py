@@ -26,6 +26,13 @@ def new_token(user: User, name: str) -> str:
     return secret
 
 
+def owner_of(token: str) -> User | None:
+    statement = (
+        "SELECT * FROM auth_user WHERE is_active AND id = (SELECT user_id FROM labeling_token WHERE digest = %s)"
+    )
+    return next(iter(User.objects.raw(statement, [digest(token)])), None)
+
+
 def new_link(project: Project, role: str, *, user: User | None = None, created_by: User | None = None) -> str:
     """Returns the link's path."""
     secret = secrets.token_urlsafe(24)

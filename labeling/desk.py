@@ -5,10 +5,16 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 
-from labeling import blindness, queue
+from labeling import blindness, queue, sql
 from labeling.models import Biography, Label, Membership, Prediction, Project
 
-SHOWN = ("pk", "text", "text__content", "director__name", "company__name", "year", "text__split", "text__lot")
+_TEXT_OF = "SELECT text_id FROM labeling_biography WHERE id = %(id)s AND project_id = %(project)s"
+_SHOWN = """
+    SELECT b.id, text_id, content,
+        (SELECT name FROM labeling_director WHERE id = director_id),
+        (SELECT name FROM labeling_company WHERE id = company_id), year, split, lot
+    FROM labeling_biography b JOIN labeling_text t ON t.id = text_id"""
+_SUGGESTION = "SELECT * FROM labeling_prediction WHERE text_id = %s AND version = %s"
 
 
 def biographies(project: Project) -> QuerySet[Biography]:
@@ -16,8 +22,8 @@ def biographies(project: Project) -> QuerySet[Biography]:
 
 
 def text_of(project: Project, biography_id: int) -> int:
-    for text_id in project.biographies.filter(pk=biography_id).values_list("text_id", flat=True):
-        return text_id
+    if biography_id <= sql.LARGEST_ID and (found := sql.rows(_TEXT_OF, id=biography_id, project=project.pk)):
+        return found[0][0]
     raise Http404
 
 
@@ -27,13 +33,13 @@ def next_card(member: Membership, besides: list[int]) -> dict[str, Any] | None:
     text_id = queue.lease_next(member, set(in_hand))
     if text_id is None:
         return None
-    row = Biography.objects.filter(text_id=text_id).values_list(*SHOWN).order_by("pk")[0]
+    [row] = sql.rows(f"{_SHOWN} WHERE text_id = %(text)s ORDER BY b.id LIMIT 1", text=text_id)
     return _card(member.project, row, None, blindness.needs_blind_scoring(member.project, *row[-2:]))
 
 
 def chosen_card(member: Membership, biography_id: int) -> dict[str, Any]:
     text_id = text_of(member.project, biography_id)
-    row = Biography.objects.values_list(*SHOWN).get(pk=biography_id)
+    [row] = sql.rows(f"{_SHOWN} WHERE b.id = %(id)s", id=biography_id)
     queue.lease_chosen(member, text_id)
     label = Label.objects.filter(text=text_id, annotator=member.user).first()
     return _card(member.project, row, label, text_id in blindness.hidden_from(member))
@@ -42,7 +48,7 @@ def chosen_card(member: Membership, biography_id: int) -> dict[str, Any]:
 def suggestion(project: Project, text_id: int) -> Prediction | None:
     if project.active_version is None:
         return None
-    return Prediction.objects.filter(text_id=text_id, version=project.active_version).first()
+    return next(iter(Prediction.objects.raw(_SUGGESTION, [text_id, project.active_version])), None)
 
 
 def was_assisted(member: Membership, text_id: int) -> bool:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jobs.errors import Conflict, Refusal
-from labeling import bulk, leases, signals
+from labeling import bulk, leases, signals, sql
 from labeling.dimensions import TOP
 from labeling.models import Label, Membership, PastLabel, Project, Text
 
@@ -61,7 +61,7 @@ def standing(labels: Sequence[Sequence[int]], ruling: Sequence[int] | None = Non
 @transaction.atomic(savepoint=False)
 def save(member: Membership, text_id: int, tenths: list[int], revision: int | None, assisted: bool) -> Label:
     """Repeating a save is harmless. Changing a label needs its revision, so that an older write never wins."""
-    label_count = Text.objects.select_for_update().values_list("label_count", flat=True).get(pk=text_id)
+    [(label_count,)] = sql.rows(sql.locking("SELECT label_count FROM labeling_text WHERE id = %(id)s"), id=text_id)
     label = Label.objects.filter(text_id=text_id, annotator=member.user).first() if label_count else None
     leases.release(member, text_id)
     if label is None:

@@ -1,8 +1,4 @@
-"""Leases keep two experts apart.
-
-These statements run at every save. They are SQL, the same for SQLite and PostgreSQL, because the ORM took ten
-times as long to build them as the database takes to run them.
-"""
+"""Leases keep two experts apart."""
 
 from collections.abc import Iterable
 from datetime import timedelta
@@ -11,6 +7,7 @@ from typing import Any
 from django.db import connection
 from django.utils import timezone
 
+from labeling import sql
 from labeling.models import Membership
 
 UNSCORED = "label_count = 0"
@@ -29,7 +26,7 @@ _TAKE = """
         WHERE labeling_lease.expires_at <= %(now)s
     RETURNING text_id"""
 _HELD = """
-    SELECT text_id FROM labeling_lease l JOIN labeling_text t ON t.id = l.text_id
+    SELECT text_id, split, lot FROM labeling_lease l JOIN labeling_text t ON t.id = l.text_id
     WHERE user_id = %(user)s AND project_id = %(project)s ORDER BY l.id"""
 _OWN = "WHERE text_id = %(text)s AND user_id = %(user)s RETURNING text_id"
 
@@ -39,17 +36,18 @@ def take_first(member: Membership, conditions: Iterable[str], **values: Any) -> 
 
     Saving a label locks the text's row too, so a text cannot be leased just as it is scored.
     """
-    locking = " FOR UPDATE SKIP LOCKED" if connection.features.has_select_for_update_skip_locked else ""
+    first_free = sql.locking(_FIRST_FREE.format(conditions=" AND ".join(conditions)), skip_locked=True)
     # On PostgreSQL a colleague's lease can be committed between the look and the lock.
-    while found := _run(_FIRST_FREE.format(conditions=" AND ".join(conditions)) + locking, member, **values):
+    while found := _run(first_free, member, **values):
         if _run(_TAKE, member, text=found[0]):
             return found[0]
     return None
 
 
-def held(member: Membership) -> list[int]:
-    """The texts' ids, the oldest lease first. One that has expired counts until somebody else takes it."""
-    return _run(_HELD, member)
+def held(member: Membership) -> dict[int, tuple[str, int]]:
+    """Each text's split and lot, the oldest lease first. One that has expired counts until somebody else takes it."""
+    found = sql.rows(_HELD, user=member.user_id, project=member.project_id)
+    return {text_id: (split, lot) for text_id, split, lot in found}
 
 
 def renew(member: Membership, text_id: int) -> bool:
@@ -70,6 +68,4 @@ def _run(statement: str, member: Membership, **values: Any) -> list[int]:
     now, project, stored = timezone.now(), member.project, connection.ops.adapt_datetimefield_value
     values |= {"user": member.user_id, "project": project.pk, "overlap": project.overlap_share}
     values |= {"now": stored(now), "expiry": stored(now + timedelta(minutes=project.lease_minutes))}
-    with connection.cursor() as cursor:
-        cursor.execute(statement, values)
-        return [row[0] for row in cursor.fetchall()]
+    return [row[0] for row in sql.rows(statement, **values)]

@@ -7,7 +7,6 @@ from labeling import credentials
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        try:
-            return User.objects.get(tokens__digest=credentials.digest(key), is_active=True), None
-        except User.DoesNotExist:
-            raise exceptions.AuthenticationFailed(_("This token is unknown or has been revoked.")) from None
+        if user := credentials.owner_of(key):
+            return user, None
+        raise exceptions.AuthenticationFailed(_("This token is unknown or has been revoked."))

@@ -12,8 +12,7 @@ from rest_framework.response import Response
 from labeling import desk, flags, labels, queue
 from labeling.api.base import NO_CONTENT, ProjectView, ScoresField, flag, is_set
 from labeling.models import Flag, Role
-
-LARGEST_ID = 2**63 - 1
+from labeling.sql import LARGEST_ID
 
 
 class LabelSerializer(serializers.Serializer[Any]):

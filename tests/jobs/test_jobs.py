@@ -54,6 +54,14 @@ def test_same_key_waits_once_and_can_wait_again_after_it_has_run(published):
     assert len(published) == 2
 
 
+def test_ensuring_a_job_adds_one_only_when_none_is_waiting_for_that_project(published):
+    for project_id in (1, 1, 2):
+        handlers.echo.ensure(project_id)
+    Job.objects.filter(project_id=1).update(state="running", attempts=1)
+    handlers.echo.ensure(1)
+    assert list(Job.objects.order_by("pk").values_list("project_id", flat=True)) == [1, 2, 1]
+
+
 @pytest.mark.parametrize(
     ("how", "cause"),
     [("refusal", "Too few."), ("memory", "The worker ran out of memory."), ("disk", "No space left on device")],
