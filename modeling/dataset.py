@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -101,7 +102,7 @@ def examples(snapshot: Snapshot, split: str) -> Examples:
     )
 
 
-def contents(text_ids: list[int]) -> dict[int, str]:
+def contents(text_ids: Sequence[int]) -> dict[int, str]:
     found: dict[int, str] = {}
     for ids in bulk.chunks(text_ids):
         found.update(Text.objects.filter(pk__in=ids).values_list("pk", "content"))

@@ -31,6 +31,7 @@ class Run(models.Model):
     labels = models.PositiveIntegerField(default=0)
     digest = models.CharField(max_length=64, blank=True)  # Of the snapshot's labels and samples.
     started_at = models.DateTimeField(null=True)
+    last_label_id = models.BigIntegerField(null=True)  # Labels with a higher id came after it started.
     seconds = models.FloatField(null=True)
     metrics = models.JSONField(default=dict)  # For "validation" and "test", where they had labels.
     rival = models.JSONField(null=True)  # The version that was active, and its error on the same validation texts.

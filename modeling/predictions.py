@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from jobs.running import Watcher
+from labeling import bulk
 from labeling.models import Prediction, Text
 from modeling import dataset, store
 from modeling.background import relay
@@ -28,13 +29,13 @@ def missing(version: Run) -> QuerySet[Text]:
 def complete(version: Run, report: Watcher, until: float = math.inf) -> bool:
     """Scores what the version has not yet. Returns whether it got through before the monotonic time `until`."""
     waiting, total = list(missing(version).values_list("pk", flat=True)), version.project.texts.count()
-    chunk = 500 if version.name == "fast" else 25
-    for start in range(0, len(waiting), chunk):
+    done = total - len(waiting)
+    for ids in bulk.chunks(waiting, 500 if version.name == "fast" else 25):
         if time.monotonic() > until:
             return False
-        done = total - len(waiting) + start
         report(_("Scoring"), done, total)
-        store_for(version, dataset.contents(waiting[start : start + chunk]), _offset(report, done, total))
+        store_for(version, dataset.contents(ids), _offset(report, done, total))
+        done += len(ids)
     return True
 
 

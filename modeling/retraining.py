@@ -1,5 +1,7 @@
 """Retraining by itself, after a set number of new labels or reviews."""
 
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from augmentation import review
@@ -26,9 +28,12 @@ def news_since_last_run(project: Project) -> int:
     """A run that failed or was cancelled counts as the last, so that it is not tried again at every save."""
     last = project.runs.order_by("pk").last()
     since = (last.started_at or last.created_at) if last else project.created_at
-    recent = {"text__project": project, "saved_at__gt": since}
+    recent = Q(saved_at__gt=since, saved_at__lte=timezone.now())
+    # An imported label keeps the time in its file, so only its id shows that it is new here.
+    last_id = last.last_label_id if last else 0
+    labels = Label.objects.filter(recent if last_id is None else recent | Q(pk__gt=last_id), text__project=project)
     reviews = review.samples(project).filter(touched_at__gt=since).exclude(status=Sample.Status.PENDING)
-    return Label.objects.filter(**recent).count() + Ruling.objects.filter(**recent).count() + reviews.count()
+    return labels.count() + Ruling.objects.filter(recent, text__project=project).count() + reviews.count()
 
 
 @kinds.job(_("Considering a retraining"), Queue.TRAINING, delay=0.5)

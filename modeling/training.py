@@ -25,7 +25,7 @@ from jobs import kinds
 from jobs.errors import Refusal
 from jobs.models import Job, Queue
 from jobs.running import Work
-from labeling.models import Project, Split
+from labeling.models import Label, Project, Split
 from modeling import dataset, scoring, store, versions
 from modeling.background import model_job, queue_for, relay
 from modeling.ml import metrics, registry
@@ -60,7 +60,9 @@ def plan(
         batches.rewriter(project)
     if corpus and (options.model not in ("bert", "roberta", "awd-lstm") or corpus.size > MOST_CORPUS_BYTES):
         raise Refusal(_("A corpus is for bert, roberta and awd-lstm, and may be up to 1 GB."))
-    run = Run(project=project, options=asdict(options), augment=augment, created_by=user)
+    run = Run(
+        project=project, options=asdict(options), augment=augment, created_by=user, last_label_id=_last_label_id()
+    )
     run.samples = 0 if augment in ("", "none") else DEFAULT_SAMPLES if samples is None else samples
     if options.model in registry.ENSEMBLES:
         if run.samples:
@@ -98,7 +100,8 @@ def train(work: Work, run_id: int) -> None:
         return
     began = time.monotonic()
     if run.snapshot is None:  # A run that was killed goes on with the data that its checkpoints are of.
-        run.started_at, run.snapshot = timezone.now(), dataset.take(run.project, reviewed_samples=not run.augment)
+        run.started_at, run.last_label_id = timezone.now(), _last_label_id()
+        run.snapshot = dataset.take(run.project, reviewed_samples=not run.augment)
         run.digest, run.labels = dataset.digest(run.snapshot), len(run.snapshot[Split.TRAIN])
         run.save()
     data = dataset.training_data(run.snapshot)
@@ -119,6 +122,10 @@ def train(work: Work, run_id: int) -> None:
     except BaseException:
         default_storage.delete(run.file.name)
         raise
+
+
+def _last_label_id() -> int:
+    return Label.objects.aggregate(last=Max("pk", default=0))["last"]
 
 
 def _fit(work: Work, run: Run, data: TrainingData) -> Model:

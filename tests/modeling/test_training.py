@@ -10,8 +10,10 @@ from jobs import kinds, running
 from jobs.errors import Refusal
 from jobs.models import Job, Worker
 from labeling import labels, queue
-from labeling.models import Prediction
-from modeling import dataset, scoring, store, training, versions
+from labeling.intake import imports
+from labeling.intake.entries import Options as ImportOptions
+from labeling.models import Label, Prediction
+from modeling import dataset, predictions, retraining, scoring, store, training, versions
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -101,6 +103,29 @@ def test_it_retrains_by_itself_after_the_set_number_of_labels(project, version, 
         counts.append(versions.versions(project).count())
     assert counts == [1, 1, 3]
     assert [(run.labels, run.options["quick"]) for run in versions.versions(project)[:2]] == [(21, False), (21, True)]
+
+
+@pytest.mark.parametrize(("has_model", "day"), [(False, "2020-01-01"), (True, "2020-01-01"), (True, "2999-01-01")])
+def test_imported_labels_are_news_once_whatever_their_time(project, corpus, train, work, tmp_path, has_model, day):
+    if has_model:
+        train()
+    Label.objects.update(saved_at="2020-01-01T00:00Z")
+    project.retrain_every = 3
+    project.save()
+    rows = "".join(f"Notaria desde {year}.,train,{day},0,0,0,1,0,0\n" for year in range(1990, 1993))
+    (tmp_path / "old.csv").write_text(f"bio,split,saved_at,{','.join(project.keys)}\n{rows}")
+    imports.import_here(project, {"old.csv": tmp_path / "old.csv"}, ImportOptions(), preview=False)
+    work()
+    assert versions.versions(project)[0].labels == 21
+    assert retraining.news_since_last_run(project) == 0
+
+
+def test_rescoring_counts_its_progress_over_all_chunks(project, corpus, train, monkeypatch):
+    version, reports = train(), []
+    monkeypatch.setitem(version.options, "model", "bert")  # Heavy models score 25 texts at a time.
+    assert predictions.complete(version, lambda phase, done, total: reports.append(done))
+    assert not predictions.missing(version).exists()
+    assert (reports[0], 25 in reports, reports == sorted(reports), max(reports) <= 36) == (0, True, True, True)
 
 
 def test_cancelled_training_leaves_no_version(project, corpus):
