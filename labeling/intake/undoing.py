@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
@@ -88,6 +89,8 @@ def _take_back_labels(source: Import, ids: Sequence[int], counts: Counter[str]) 
     found = Label.objects.filter(text__in=built_on).values_list("pk", "text", "imported")
     needed = built_on - {text_id for pk, text_id, imported in found if pk not in own or not imported}
     Label.objects.filter(pk__in=ids, imported=True).exclude(text__in=needed).only("pk").delete()
+    # The import's own biographies are counted when the others are removed.
+    counts["spared"] += Biography.objects.filter(text__in=needed).exclude(source=source).count()
     labels.refresh(source.project, set(text_ids))
 
 
@@ -138,7 +141,8 @@ def _worked_on(text_ids: Sequence[int], which_labels: Q) -> set[int]:
 
 
 def _built_on(text_ids: Sequence[int]) -> set[int]:
-    return {pk for _receiver, found in who_builds_on.send(Text, text_ids=text_ids) for pk in found}
+    answers: list[Any] = who_builds_on.send(Text, text_ids=text_ids)
+    return {pk for _receiver, found in answers for pk in found}
 
 
 def _lock(text_ids: Sequence[int]) -> None:

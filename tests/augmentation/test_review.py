@@ -174,9 +174,21 @@ def test_undoing_an_import_keeps_reviewed_samples_with_their_parents(project, ma
     work()
     approved, rejected = judge_next(expert, APPROVE), judge_next(expert, REJECT)
     parents = {*approved.parents, *rejected.parents}
-    undo(second)
+    assert undo(second) == {"removed": 0, "spared": 0}
     assert set(project.texts.values_list("label_count", flat=True)) == {1}
     assert undo(first) == {"removed": 8 - len(parents), "spared": len(parents)}
     assert set(project.texts.all()) == parents
     assert list(review.trainable(project)) == [approved]
     assert Sample.objects.get(status="rejected") == rejected
+
+
+def test_undoing_an_import_of_scores_counts_those_that_reviews_keep(
+    project, manager, expert, add_biography, work, tmp_path
+):
+    (path := tmp_path / "scores.csv").write_bytes(as_csv([{"id": add_biography().pk} | scores(0.2) for _ in range(5)]))
+    source = imports.import_here(project, {path.name: path}, Options())
+    batches.start(manager, "ca", 5, seed=0)
+    work()
+    approved = judge_next(expert, APPROVE)
+    assert kinds.run_here(undoing.start(project, source, here=True)) == {"removed": 0, "spared": 2}
+    assert set(project.texts.filter(label_count=1)) == set(approved.parents)

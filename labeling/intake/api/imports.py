@@ -126,7 +126,7 @@ class OneImport(ImportView):
 class Undo(ImportView):
     @extend_schema(request=None, responses={ACCEPTED: ImportSerializer})
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Takes an import back. Biographies that experts have scored since stay."""
+        """Takes an import back. Biographies that experts have scored since stay, as do reviewed samples' parents."""
         undoing.start(self.member, self.source())
         return Response(ImportSerializer(self.source()).data, ACCEPTED)
 
