@@ -81,5 +81,7 @@ def test_annex_downloads_when_it_is_ready_and_opens_alone(
     assert alone.pdf().startswith(b"%PDF")
 
 
-def test_api_reference_is_served_locally_under_the_content_policy(visit, viewer):
-    expect(visit(viewer, "/api/docs/").get_by_text("/api/v1/projects/{slug}/next/")).to_be_visible()
+def test_api_reference_is_served_locally_under_the_content_policy(visit, viewer, serious_findings):
+    page = visit(viewer, "/api/docs/")
+    expect(page.get_by_text("/api/v1/projects/{slug}/next/")).to_be_visible()
+    assert not serious_findings(page)
