@@ -118,12 +118,11 @@ def _predictions(condition: Q, seats: NDArray[Any], width: int) -> NDArray[np.fl
 def _scores(columns: list[str], seats: NDArray[Any], width: int) -> NDArray[np.float64]:
     """A row for each seat, from a column of texts' ids and one of their JSON lists."""
     ids, lists = _integers(columns[0]), columns[1][1:-1].split("],[")
-    texts, text_of_seat = np.unique(seats["text"], return_inverse=True)
-    scores, seated = np.full((len(texts), width), np.nan), np.isin(ids, texts)
-    if seated.any():
-        parsed = np.loadtxt(compress(lists, seated.tolist()), delimiter=",", ndmin=2)
-        scores[np.searchsorted(texts, ids[seated])] = parsed
-    return scores[text_of_seat]
+    seated = np.isin(ids, seats["text"])
+    table = np.loadtxt([",".join(["nan"] * width), *compress(lists, seated.tolist())], delimiter=",", ndmin=2)
+    row_of_text = np.zeros(seats["text"].max(initial=0) + 1, dtype=np.int64)  # The first row is for the unscored.
+    row_of_text[ids[seated]] = np.arange(1, len(table))
+    return table[row_of_text[seats["text"]]]
 
 
 def _sectors(project: Project) -> dict[int, str]:

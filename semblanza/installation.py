@@ -15,6 +15,10 @@ from semblanza import backups
 
 DEFAULT_PROJECT = "default"
 ADVISORY_LOCK = 0x53454D42
+DOUBLED_TABLES = """
+    SELECT oid::regclass::text FROM pg_class
+    WHERE relkind = 'r' AND starts_with(relname, 'labeling_') AND pg_table_is_visible(oid)
+        AND pg_relation_size(oid) > 2 * relpages * current_setting('block_size')::bigint"""
 
 
 def prepare() -> None:
@@ -29,10 +33,17 @@ def prepare() -> None:
 
 
 def update_statistics(**news: Any) -> None:
-    """Without them SQLite takes an index on the project for a selective one. PostgreSQL keeps its own."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
+    """Without them a database takes an index on the project for a selective one.
+
+    PostgreSQL keeps its own, but a minute late, which the first pages after a large import would feel.
+    """
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
             cursor.execute("ANALYZE")
+            return
+        cursor.execute(DOUBLED_TABLES)
+        for (table,) in cursor.fetchall():
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
 
 
 @contextmanager
