@@ -72,9 +72,7 @@ class Transformer(Regressor):
         def sensitivity(rows: list[int]) -> list[NDArray[np.float32]]:
             dimensions, inputs = zip(*(cases[row] for row in rows), strict=True)
             with precision.mixed(self.device):
-                found = self.network.sensitivity(
-                    *self.network.lay_out(inputs), torch.tensor(dimensions, device=self.device)
-                )
+                found = self.network.sensitivity(inputs, dimensions)
             return [row[: len(window)] for row, window in zip(found.cpu().numpy(), inputs, strict=True)]
 
         by_case = self._in_batches(sensitivity, [len(window) for _, window in cases], silent)

@@ -48,10 +48,11 @@ class WindowedNetwork(Network):
         return self._score(embed(tokens, weights, self.encoder.get_input_embeddings()), mask, shares)
 
     @torch.enable_grad()
-    def sensitivity(self, tokens: Tensor, weights: Tensor, mask: Tensor, shares: Tensor, dimensions: Tensor) -> Tensor:
-        """By window and token, how strongly each text's score in its given dimension depends on the token."""
+    def sensitivity(self, windows: Sequence[Input], dimensions: Sequence[int]) -> Tensor:
+        """By window and token, how strongly the window's score in its given dimension depends on the token."""
+        tokens, weights, mask, shares = self.lay_out(windows)
         embeddings = embed(tokens, weights, self.encoder.get_input_embeddings()).detach().requires_grad_()
-        scores = self._score(embeddings, mask, shares).gather(1, dimensions[:, None])
+        scores = self._score(embeddings, mask, shares)[list(range(len(windows))), list(dimensions)]
         return torch.autograd.grad(scores.sum(), embeddings)[0].norm(dim=2)[:, len(self.opening) :]
 
     def _score(self, embeddings: Tensor, mask: Tensor, shares: Tensor) -> Tensor:
