@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
 from modeling.ml import advice
-from modeling.ml.interface import Model, Options, Runtime, Scores
+from modeling.ml.interface import Examples, Model, Options, Runtime, Scores
 
 CORRUPTED_SHARE = 0.05
 LISTED_SHARE = 0.1
@@ -27,20 +27,34 @@ def error_on_test(model: Model, corpus: Corpus) -> float:
     return float(np.abs(model.predict(corpus.test.texts) - corpus.test.scores).mean())
 
 
+def by_queue(model: Model, waiting: Examples, scored: Examples) -> NDArray[np.float64]:
+    return advice.priorities(model, waiting.texts, scored.texts)
+
+
+def by_oracle(model: Model, waiting: Examples, scored: Examples) -> NDArray[np.float64]:
+    """Reads the hidden labels, and takes the texts that the model gets most wrong: what doubt can only guess at."""
+    return np.abs(model.predict(waiting.texts) - waiting.scores).sum(axis=1, dtype=np.float64)
+
+
+STRATEGIES = {"The queue": by_queue, "An oracle": by_oracle}
+CURVES = ["Random order", *STRATEGIES]
+
+
 def simulate_queue(corpus: Corpus, runtime: Runtime, sizes: list[int], seed: int) -> list[list[float]]:
-    """The test error at each size, in random order and in the queue's. Both start from the same random labels."""
-    texts = corpus.train.texts
-    order = np.random.default_rng(seed).permutation(len(texts))
+    """The test error at each size, in random order and in each strategy's. All start from the same random labels."""
+    order = np.random.default_rng(seed).permutation(len(corpus.train.texts))
     models = [corpora.fit(corpus.learning_from(order[:size]), runtime, quick=True, seed=seed) for size in sizes]
-    at_random = [error_on_test(model, corpus) for model in models]
-    model, scored, queued = models[0], order[: sizes[0]], at_random[:1]
-    for size in sizes[1:]:
-        waiting = order[~np.isin(order, scored)]
-        priorities = advice.priorities(model, [texts[row] for row in waiting], [texts[row] for row in scored])
-        scored = np.concatenate([scored, waiting[np.argsort(-priorities, kind="stable")[: size - len(scored)]]])
-        model = corpora.fit(corpus.learning_from(scored), runtime, quick=True, seed=seed)
-        queued.append(error_on_test(model, corpus))
-    return [at_random, queued]
+    curves = [[error_on_test(model, corpus) for model in models]]
+    for strategy in STRATEGIES.values():
+        model, scored, errors = models[0], order[: sizes[0]], curves[0][:1]
+        for size in sizes[1:]:
+            waiting = order[~np.isin(order, scored)]
+            priorities = strategy(model, corpora.take(corpus.train, waiting), corpora.take(corpus.train, scored))
+            scored = np.concatenate([scored, waiting[np.argsort(-priorities, kind="stable")[: size - len(scored)]]])
+            model = corpora.fit(corpus.learning_from(scored), runtime, quick=True, seed=seed)
+            errors.append(error_on_test(model, corpus))
+        curves.append(errors)
+    return curves
 
 
 def corrupt(scores: Scores, seed: int) -> tuple[Scores, NDArray[np.intp]]:
@@ -79,7 +93,7 @@ def draw(sizes: list[int], errors: NDArray[np.float64], title: str, path: Path) 
 
     figure = Figure(figsize=(4.6, 3.2), layout="constrained")
     axes = figure.subplots()
-    for curves, name, style in zip(errors.swapaxes(0, 1), ("Random order", "The queue"), ("--o", "-s"), strict=True):
+    for curves, name, style in zip(errors.swapaxes(0, 1), CURVES, ("--o", "-s", ":^"), strict=True):
         axes.plot(sizes, curves.mean(axis=0), style, label=name, markersize=4)
         axes.fill_between(sizes, curves.min(axis=0), curves.max(axis=0), alpha=0.15)
     axes.set(title=title, xlabel="Training labels", ylabel="Test MAE")
@@ -103,7 +117,7 @@ def main() -> None:
             errors = np.array([simulate_queue(corpus, runtime, sizes, seed) for seed in seeds])
             differences = errors[:, 1] - errors[:, 0]
             rows = [*errors.mean(axis=0), differences.mean(axis=0), differences.std(axis=0, ddof=1) / len(seeds) ** 0.5]
-            names = ["Random order", "The queue", "Difference", "Its standard error"]
+            names = [*CURVES, "The queue less random order", "Its standard error"]
             if arguments.figure:
                 draw(sizes, errors, arguments.corpus.name, arguments.figure)
         elif arguments.question == "forecast":

@@ -9,6 +9,7 @@ random weights in the shape of BERT base, which is as slow as the real one.
 
 import argparse
 import json
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -81,7 +82,9 @@ def train_stock(folder: Path, train: Examples, steps: int, device: torch.device,
         report_to="none",
         disable_tqdm=True,
     )
-    trainer = transformers.Trainer(model, arguments, train_dataset=rows, processing_class=tokenizer)
+    # With lengths of its own for every batch, mixed precision would spend its time planning attention kernels.
+    collator = transformers.DataCollatorWithPadding(tokenizer, pad_to_multiple_of=64 if half else None)
+    trainer = transformers.Trainer(model, arguments, collator, train_dataset=rows)
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.train()
     return model.eval()
@@ -108,6 +111,7 @@ def seconds(work: Callable[[Any], object], warm_up: Any, measured: Sequence[Any]
         if torch.cuda.is_available():
             torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
+    print(np.round(times, 3), file=sys.stderr, flush=True)
     return float(np.median(times[1:]))
 
 

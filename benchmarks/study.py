@@ -1,16 +1,17 @@
-"""The 2025 paper's augmentation study with `fast`, as Markdown tables.
+"""The 2025 paper's augmentation study, as Markdown tables.
 
     python -m benchmarks.study spanish_bios.csv runs --labels 150 --steps 150,300,600 --seeds 3
+    python -m benchmarks.study spanish_bios.csv runs --model awd-lstm --settings '{"batch": 32}' --samples 3000
 
 Given several step counts, every arm trains for the one at which no augmentation has the lowest validation RMSE.
-Finished arms are kept in the folder, so a stopped study resumes. Empty it when the model changes.
+Finished arms are kept in the folder, so a stopped study resumes. Empty it when the model or its settings change.
 """
 
 import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
@@ -39,18 +40,21 @@ def training_data(corpus: corpora.Corpus, labels: int | None, seed: int) -> Trai
     """The validation set is the same for every seed and number of labels."""
     data = corpus.data()
     rows = np.random.default_rng(seed).permutation(len(data.train.texts))[:labels]
-    return replace(data, train=corpora.take(data.train, rows))
+    return replace(data, train=corpora.take(data.train, rows), unscored=corpus.unscored)
 
 
 def run(corpus: corpora.Corpus, arm: study.Arm, steps: int, arguments: argparse.Namespace) -> dict[str, Any]:
-    name = f"{arguments.corpus.stem}-{arguments.labels or 'all'}-{steps}-{arm.augment}-{arm.samples}-{arm.seed}.json"
+    parts = (arguments.corpus.stem, arguments.model, arguments.labels or "all", steps, *astuple(arm))
+    name = "-".join(map(str, parts)) + ".json"
     path = arguments.folder / name
     if not path.exists():
         print(name, file=sys.stderr, flush=True)
         data = training_data(corpus, arguments.labels, arm.seed)
         generated = generate(arm.augment, data.train.texts, data.train.scores, data.train.groups, arm.samples, arm.seed)
         data = replace(data, samples=[Sample(**vars(sample)) for sample in generated])
-        options = Options("fast", arm.seed, quick=True, steps=steps)
+        options = Options(
+            arguments.model, arm.seed, arguments.encoder, quick=True, steps=steps, settings=arguments.settings
+        )
         outcome = study.run_arm(options, data, corpus.test.texts, Runtime(arguments.folder / "cache"))
         path.write_text(json.dumps(outcome))
     return json.loads(path.read_text())
@@ -102,6 +106,9 @@ def numbers(text: str) -> list[int]:
 def main() -> None:
     parser = corpora.parser(__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", default="fast")
+    parser.add_argument("--encoder", default="")
+    parser.add_argument("--settings", type=json.loads, default={})
     parser.add_argument("--headlines", action="store_true", help="the corpus is SemEval's affective text")
     parser.add_argument("--labels", type=int, help="train on this many, drawn anew for each seed")
     parser.add_argument("--augment", default="ca,ca-logit,lsr,wmix")

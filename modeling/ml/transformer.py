@@ -60,7 +60,14 @@ class Transformer(Regressor):
     def _tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         if not len(texts):
             return []
-        encoded = self.tokenizer(list(texts), add_special_tokens=False, truncation=False, padding=False)
+        encoded = self.tokenizer(
+            list(texts),
+            add_special_tokens=False,
+            truncation=False,
+            padding=False,
+            return_attention_mask=False,
+            return_token_type_ids=False,
+        )
         return [np.array(tokens, np.int32) for tokens in encoded["input_ids"]]
 
     def _credit(self, words: Sequence[str]) -> NDArray[np.float64]:

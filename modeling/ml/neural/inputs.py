@@ -50,7 +50,7 @@ def pad(inputs: Sequence[Input], length: int, device: torch.device) -> list[Tens
     for row, entry in enumerate(inputs):
         filled = (row, slice(len(entry)))
         tokens[filled], weights[filled], mask[filled] = entry.tokens, entry.weights, True
-    return [torch.from_numpy(array).to(device) for array in (tokens, weights, mask)]
+    return [torch.from_numpy(array).to(device, non_blocking=True) for array in (tokens, weights, mask)]
 
 
 def embed(tokens: Tensor, weights: Tensor, table: Callable[[Tensor], Tensor]) -> Tensor:

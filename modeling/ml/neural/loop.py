@@ -111,13 +111,13 @@ class _Run:
         self.best: Tensors = {}
         self.average: Tensors = {}
         self.thawed: list[bool] = []
+        self.unread: list[Tensor] = []  # Losses. Reading one waits for the GPU, so that is put off.
 
     def advance(self, rows: list[int]) -> None:
         phase, record = self.phase, self.record
         self._schedule()
-        loss = self.training_parts.run(self._differentiate, rows)
+        self.unread.append(self.training_parts.run(self._differentiate, rows))
         self._update()
-        record.recent.append(_number(loss))  # Read last, because reading waits for the GPU.
         record.done += 1
         if record.done * phase.checks // phase.steps > (record.done - 1) * phase.checks // phase.steps:
             self._check()
@@ -168,8 +168,13 @@ class _Run:
             self.record.averaged += 1
             averaging.include(self.average, self.weights, self.record.averaged)
 
+    def _read_losses(self) -> None:
+        self.record.recent += map(_number, self.unread)
+        self.unread.clear()
+
     def _check(self) -> None:
         record = self.record
+        self._read_losses()
         live = self._copy(self.device) if self.average else {}
         self._assign(self.average)
         record.checks.append((record.done, float(np.mean(record.recent)), self._validate()))
@@ -211,6 +216,7 @@ class _Run:
             self.weights[key].copy_(weight)
 
     def save(self, path: Path) -> None:
+        self._read_losses()
         sections = {"weights": self.weights}
         if not self.record.finished:
             sections |= {"best": self.best, "average": self.average}

@@ -61,7 +61,7 @@ class Network(nn.Module):
     """Maps the tensors that `lay_out` makes of some inputs to their scores."""
 
     head: Head
-    replayable = False
+    replayable = True
 
     def lay_out(self, inputs: Sequence[Input]) -> list[Tensor]:
         return pad(inputs, padded_length(max(map(len, inputs)), self.device), self.device)
@@ -177,11 +177,16 @@ class Regressor(ABC):
         ]
 
     def _task(self, inputs: Sequence[Input], scores: Scores) -> loop.Task:
-        targets = torch.tensor(scores, dtype=torch.float32, device=self.device)
+        targets = torch.tensor(scores, dtype=torch.float32)
+
+        def gather(rows: list[int]) -> list[Tensor]:
+            layout = self.network.lay_out([inputs[row] for row in rows])
+            return [targets[rows].to(self.device, non_blocking=True), *layout]
+
         return loop.Task(
             [len(entry) for entry in inputs],
             lambda labels, *layout: (self.network(*layout) - labels).square(),
-            lambda rows: [targets[rows], *self.network.lay_out([inputs[row] for row in rows])],
+            gather,
             self.network.replayable,
         )
 

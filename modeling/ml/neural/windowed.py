@@ -42,7 +42,7 @@ class WindowedNetwork(Network):
         by_text = np.diag([1 / sum(map(len, text)) for text in texts]).astype(np.float32)
         shares = torch.from_numpy(by_text.repeat([len(text) for text in texts], axis=1))
         length = min(padded_length(max(map(len, windows)), self.device), self.positions)
-        return [*pad(windows, length, self.device), shares.to(self.device)]
+        return [*pad(windows, length, self.device), shares.to(self.device, non_blocking=True)]
 
     def forward(self, tokens: Tensor, weights: Tensor, mask: Tensor, shares: Tensor) -> Tensor:
         return self._score(embed(tokens, weights, self.encoder.get_input_embeddings()), mask, shares)
