@@ -128,15 +128,20 @@ def compare(folder: Path, size: str, steps: int, explanations: int, runtime: Run
     }
     explainers = {"ours": trainers["ours"](1).explain, "stock": stock_explainer(folder, trainers["stock"](1))}
     spread = np.quantile(lengths, (np.arange(explanations) + 0.5) / explanations).astype(int)
-    first, *texts = make_texts(words, [MEDIAN_TOKENS, *spread])
+    first, *texts = make_texts(words, [MEDIAN_TOKENS, *spread, *spread])
     training = {name: seconds(work, WARM_UP_STEPS, [steps]) for name, work in trainers.items()}
-    explaining = {name: seconds(work, first, texts) for name, work in explainers.items()}
+    # Twice through texts of the same lengths: a new worker, and one that has met such lengths before.
+    at_first, explaining = (
+        {name: seconds(work, first, some) for name, work in explainers.items()}
+        for some in (texts[:explanations], texts[explanations:])
+    )
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
         "size": size,
         "steps": steps,
         "training_seconds": training,
         "training_speed_up": min(training["stock"], training["stock_mixed_precision"]) / training["ours"],
+        "first_explanation_seconds": at_first,
         "explanation_seconds": explaining,
         "explanation_speed_up": explaining["stock"] / explaining["ours"],
     }

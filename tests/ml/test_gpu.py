@@ -13,6 +13,7 @@ from modeling.ml.neural import loop, precision, replay, windowed
 from tests.ml.cases import DATA, NOTHING, TEST, Cancelled, cancel_at, options
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+both_kinds = pytest.mark.parametrize("name", ["bert", "awd-lstm"])
 
 # Several shapes of batch, so that graphs take turns in the memory that they share.
 UNEVEN = replace(
@@ -39,17 +40,27 @@ def single_precision(monkeypatch):
     monkeypatch.setattr(precision, "half", lambda device: None)
 
 
-def test_replayed_steps_train_the_same_model_as_plain_ones(fit, monkeypatch, single_precision):
+@both_kinds
+def test_replayed_steps_train_the_same_model_as_plain_ones(fit, monkeypatch, single_precision, name):
     replays, original = [], torch.cuda.CUDAGraph.replay
     monkeypatch.setattr(torch.cuda.CUDAGraph, "replay", lambda graph: replays.append(id(graph)) or original(graph))
-    replayed = fit().predict(TEST.texts)
-    assert len(replays) > 25
+    replayed = fit(name).predict(TEST.texts)
+    assert len(replays) > 20
     assert len(set(replays)) > 2
-    monkeypatch.setattr(loop, "Replay", lambda work, enabled: replay.Replay(work, False))
-    assert replayed == pytest.approx(fit().predict(TEST.texts), abs=2e-3)
+    monkeypatch.setattr(loop, "Replay", lambda work, device, enabled: replay.Replay(work, device, False))
+    assert replayed == pytest.approx(fit(name).predict(TEST.texts), abs=2e-3)
 
 
-@pytest.mark.parametrize("name", ["bert", "awd-lstm"])
+@both_kinds
+def test_replayed_explanation_is_the_plain_one(fit, name):
+    model, text = fit(name), " ".join(TEST.texts[:8])
+    *_, replayed = (model.explain(text).values for _ in range(3))
+    assert any(model._replay.recordings.values())
+    model._replay.enabled = False
+    assert replayed == pytest.approx(model.explain(text).values, abs=1e-4)
+
+
+@both_kinds
 def test_killed_run_resumes(fit, monkeypatch, single_precision, name):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(Cancelled):
@@ -60,7 +71,7 @@ def test_killed_run_resumes(fit, monkeypatch, single_precision, name):
     assert resumed == pytest.approx(fit(name).predict(TEST.texts), abs=2e-3)
 
 
-@pytest.mark.parametrize("name", ["bert", "awd-lstm"])
+@both_kinds
 def test_float16_of_older_cards_learns_too(fit, monkeypatch, name):
     monkeypatch.setattr(precision, "half", lambda device: torch.float16)
     scores = fit(name, DATA, steps=200, batch=32).predict(TEST.texts)

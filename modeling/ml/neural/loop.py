@@ -140,7 +140,7 @@ class _Run:
                 for parameter in group.parameters:
                     parameter.requires_grad_(learns)
             work = partial(_backward, self.phase.train, self.scaler, self.device)
-            self.backward = Replay(work, self.phase.train.replayable and self.device.type == "cuda")
+            self.backward = Replay(work, self.device, self.phase.train.replayable)
 
     def _differentiate(self, parts: list[list[int]]) -> Tensor:
         """Leaves the gradient of the whole batch's loss, however many parts it was cut into."""

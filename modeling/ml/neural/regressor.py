@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from modeling.ml.interface import (
 )
 from modeling.ml.neural import batches, checkpoint, loop, precision
 from modeling.ml.neural.inputs import Input, Tokens, pad
-from modeling.ml.neural.replay import padded_length
+from modeling.ml.neural.replay import LENGTH_STEP, ROW_STEP, Replay, rounded_up
 from modeling.ml.neural.settings import Settings
 from modeling.ml.shapley import explain_by_masking
 from modeling.ml.wording import _
@@ -64,7 +65,7 @@ class Network(nn.Module):
     replayable = True
 
     def lay_out(self, inputs: Sequence[Input]) -> list[Tensor]:
-        return pad(inputs, padded_length(max(map(len, inputs)), self.device), self.device)
+        return pad(inputs, rounded_up(max(map(len, inputs)), LENGTH_STEP, self.device), self.device)
 
     @property
     def dimensions(self) -> int:
@@ -123,7 +124,7 @@ class Regressor(ABC):
 
     def predict(self, texts: Sequence[str], progress: Progress = silent) -> Scores:
         """In single precision, so that a text's scores do not depend on what is scored with it."""
-        return self._score(texts, progress, mixed=False)
+        return self._score(texts, progress, lambda inputs: self.network(*self.network.lay_out(inputs)))
 
     def assess(self, texts: Sequence[str], progress: Progress = silent) -> Assessment:
         return Assessment(self.predict(texts, progress))
@@ -131,25 +132,29 @@ class Regressor(ABC):
     def explain(self, text: str) -> Explanation:
         def predict(texts: Sequence[str]) -> Scores:
             # The values sum to the whole text's score less the empty one's, so only those two must be exact.
-            return self._score(texts, silent, mixed=not set(texts) <= {text, ""})
+            return self.predict(texts) if set(texts) <= {text, ""} else self._score(texts, silent, self._roughly)
 
-        with precision.mixed(self.device):  # Held open, so that the weights are converted only once.
-            return explain_by_masking(predict, text, self._credit)
+        return explain_by_masking(predict, text, self._credit)
 
     def _credit(self, words: Sequence[str]) -> NDArray[np.float64] | None:
         """By word and dimension, a cheap guess at what matters, if this kind of network has one."""
         return None
 
+    def _roughly(self, inputs: list[Input]) -> Tensor:
+        """In mixed precision, and on a GPU in batches of few shapes."""
+        filler = [Input.of([0])] * (rounded_up(len(inputs), ROW_STEP, self.device) - len(inputs))
+        return self._replay(*self.network.lay_out(inputs + filler))[: len(inputs)]
+
+    @cached_property
+    def _replay(self) -> Replay:
+        return Replay(precision.mixed(self.device)(self.network.forward), self.device, self.network.replayable)
+
     @torch.no_grad()
-    def _score(self, texts: Sequence[str], progress: Progress, mixed: bool) -> Scores:
+    def _score(self, texts: Sequence[str], progress: Progress, forward: Callable[[list[Input]], Tensor]) -> Scores:
         distinct = {text: position for position, text in enumerate(dict.fromkeys(texts))}
         inputs = self._inputs(list(distinct))
-
-        def score(rows: list[int]) -> Scores:
-            return self.network(*self.network.lay_out([inputs[row] for row in rows])).cpu().numpy()
-
-        with precision.mixed(self.device, mixed):
-            scores = self._in_batches(score, [len(entry) for entry in inputs], progress)
+        lengths = [len(entry) for entry in inputs]
+        scores = self._in_batches(lambda rows: forward([inputs[row] for row in rows]).cpu().numpy(), lengths, progress)
         return np.array([scores[distinct[text]] for text in texts], np.float32).reshape(-1, self.network.dimensions)
 
     def _in_batches(

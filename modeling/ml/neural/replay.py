@@ -6,12 +6,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-LENGTH_STEP = 32
+LENGTH_STEP, ROW_STEP = 32, 8
+MOST_SHAPES = 256
 
 
-def padded_length(length: int, device: torch.device) -> int:
-    """Each shape needs a graph of its own, so on a GPU there are few lengths."""
-    return length + -length % LENGTH_STEP if device.type == "cuda" else length
+def rounded_up(size: int, step: int, device: torch.device) -> int:
+    """Each shape needs a graph of its own, so on a GPU there are few sizes."""
+    return size + -size % step if device.type == "cuda" else size
 
 
 class _Recording(NamedTuple):
@@ -26,10 +27,10 @@ class Replay:
     `work` must never wait for the GPU, and whatever else it reads or writes must stay at the same address.
     """
 
-    def __init__(self, work: Callable[..., Tensor], enabled: bool) -> None:
-        self.work, self.enabled = work, enabled
+    def __init__(self, work: Callable[..., Tensor], device: torch.device, enabled: bool) -> None:
+        self.work, self.enabled = work, enabled and device.type == "cuda"
         self.recordings: dict[tuple[torch.Size, ...], _Recording | None] = {}
-        self.memory = torch.cuda.graph_pool_handle() if enabled else None
+        self.memory = torch.cuda.graph_pool_handle() if self.enabled else None
 
     def __call__(self, *tensors: Tensor) -> Tensor:
         if not self.enabled:
@@ -44,7 +45,8 @@ class Replay:
     def _replay(self, tensors: tuple[Tensor, ...]) -> Tensor:
         shapes = tuple(tensor.shape for tensor in tensors)
         if shapes not in self.recordings:  # A plain call comes first, to set up what cannot be recorded.
-            self.recordings[shapes] = None
+            if len(self.recordings) < MOST_SHAPES:
+                self.recordings[shapes] = None
             return self.work(*tensors)
         recording = self.recordings[shapes] = self.recordings[shapes] or self._record(tensors)
         for fixed, given in zip(recording.inputs, tensors, strict=True):

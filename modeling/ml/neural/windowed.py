@@ -11,7 +11,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from modeling.ml.neural import batches, precision
 from modeling.ml.neural.inputs import Input, embed, pad
 from modeling.ml.neural.regressor import Head, Network
-from modeling.ml.neural.replay import padded_length
+from modeling.ml.neural.replay import LENGTH_STEP, rounded_up
 
 WINDOW = 512
 REPLAYABLE = ("bert", "roberta", "xlm-roberta")  # Other kinds may wait for the GPU in mid-pass.
@@ -41,7 +41,7 @@ class WindowedNetwork(Network):
         windows = [window for text in texts for window in text]
         by_text = np.diag([1 / sum(map(len, text)) for text in texts]).astype(np.float32)
         shares = torch.from_numpy(by_text.repeat([len(text) for text in texts], axis=1))
-        length = min(padded_length(max(map(len, windows)), self.device), self.positions)
+        length = min(rounded_up(max(map(len, windows)), LENGTH_STEP, self.device), self.positions)
         return [*pad(windows, length, self.device), shares.to(self.device, non_blocking=True)]
 
     def forward(self, tokens: Tensor, weights: Tensor, mask: Tensor, shares: Tensor) -> Tensor:
