@@ -52,6 +52,13 @@ def expert(api: Api, rounds: int) -> tuple[list[int], list[float], int]:
     return saved, times, errors
 
 
+def team_services(stack: ExitStack) -> dict[str, str]:
+    return {
+        "DATABASE_URL": stack.enter_context(Postgres(durable=True)).url,
+        "REDIS_URL": stack.enter_context(Redis()).url,
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
@@ -60,13 +67,8 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true", help="with Redis and two web processes, as in Compose")
     arguments = parser.parse_args()
     with ExitStack() as stack:
-        folder, services = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
-        if arguments.postgres:
-            services = {
-                "DATABASE_URL": stack.enter_context(Postgres(durable=True)).url,
-                "REDIS_URL": stack.enter_context(Redis()).url,
-            }
-        install = Install(folder, **services)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        install = Install(folder, **(team_services(stack) if arguments.postgres else {}))
         rows = arguments.experts * (arguments.seconds + 5) + 1500
         install.command("import_bios", synthetic.write(arguments.corpus.resolve(), folder / "corpus.csv", rows))
         tokens = json.loads(install.attempt("shell", "-v0", "-c", ADD_EXPERTS.format(arguments.experts)).stdout)

@@ -1,6 +1,6 @@
 """Every page, the main endpoints and the commands, in a small project and in a large one.
 
-./run benchmark pages CORPUS.csv [--sizes 40 65640] [--keep FOLDER]
+./run benchmark pages CORPUS.csv [--sizes 40 65640] [--keep FOLDER | --postgres]
 
 The model is trained on the corpus's first rows. Its predictions for the rest are random numbers, since encoding
 65,640 different texts takes far longer than the rest of this and changes nothing about a page's speed.
@@ -10,11 +10,13 @@ import argparse
 import re
 import statistics
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import requests
 
 from benchmarks import synthetic
+from benchmarks.load import team_services
 from benchmarks.timing import seconds
 from tests.install import Install
 
@@ -103,12 +105,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[40, 65640])
-    parser.add_argument("--keep", type=Path, help="a folder that keeps the projects for the next run")
+    storage = parser.add_mutually_exclusive_group()
+    storage.add_argument("--keep", type=Path, help="a folder that keeps the projects for the next run")
+    storage.add_argument("--postgres", action="store_true")
     arguments = parser.parse_args()
     results = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for size in arguments.sizes:
-            install = Install((arguments.keep or Path(scratch)).resolve() / str(size))
+    for size in arguments.sizes:
+        with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+            services = team_services(stack) if arguments.postgres else {}
+            install = Install((arguments.keep or Path(scratch)).resolve() / str(size), **services)
             if not (install.folder / "data").exists():
                 fill(install, arguments.corpus.resolve(), size)
             results.append(measure(install))

@@ -54,8 +54,7 @@ def project_page(get: str | None = Role.VIEWER, post: str | None = None) -> Call
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
-                is_fragment = "HX-Request" in request.headers
-                return HttpResponse(status=401) if is_fragment else redirect_to_login(request.get_full_path())
+                return _sign_in_first(request)
             member = find_member(request.user, slug)
             request.member = member  # type: ignore[attr-defined]
             if request.method not in roles:
@@ -75,10 +74,22 @@ def project_page(get: str | None = Role.VIEWER, post: str | None = None) -> Call
 
 
 def back(request: HttpRequest, member: Membership) -> HttpResponse:
+    return redirect(_previous_page(request) or member.project)
+
+
+def _sign_in_first(request: HttpRequest) -> HttpResponse:
+    if "HX-Request" in request.headers:
+        return HttpResponse(status=401)
+    if request.method != "POST":
+        return redirect_to_login(request.get_full_path())
+    messages.warning(request, _("You were signed out, so that was not saved. Sign in and send it again."))
+    return redirect_to_login(_previous_page(request) or "/")
+
+
+def _previous_page(request: HttpRequest) -> str | None:
     referrer = request.headers.get("Referer", "")
     loops = request.method == "GET" and referrer == request.build_absolute_uri()
-    safe = url_has_allowed_host_and_scheme(referrer, {request.get_host()}) and not loops
-    return redirect(referrer if safe else member.project)
+    return referrer if url_has_allowed_host_and_scheme(referrer, {request.get_host()}) and not loops else None
 
 
 def page_context(request: HttpRequest) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """The audit trail."""
 
+from typing import Any
+
 from django.utils.translation import gettext
 
-from labeling.models import Event, Membership, Project
+from labeling.models import Event, Membership, Project, Role
 
 
 def record(actor: Membership | Project, message: str, **details: object) -> None:
@@ -12,4 +14,12 @@ def record(actor: Membership | Project, message: str, **details: object) -> None
 
 
 def describe(event: Event) -> str:
-    return gettext(event.message) % event.details
+    return gettext(event.message) % {name: _in_words(name, value) for name, value in event.details.items()}
+
+
+def _in_words(name: str, value: Any) -> Any:
+    if name == "role":
+        return Role(value).label.lower()
+    if name == "setting":
+        return {field.name: field.verbose_name for field in Project._meta.fields}.get(value, value)
+    return value

@@ -6,14 +6,15 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from labeling.models import Invitation, Project, Token
+from labeling.models import Invitation, Project, Role, Token
 
 LINK_LIFETIME = timedelta(days=7)
+FOR_FIRST_MANAGER = Q(created_by=None, user=None)
 
 
 def digest(secret: str) -> str:
@@ -44,7 +45,13 @@ def new_link(project: Project, role: str, *, user: User | None = None, created_b
 
 
 def valid_links() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now())
+    links = Invitation.objects.filter(expires_at__gt=timezone.now())
+    return links.exclude(FOR_FIRST_MANAGER) if a_manager_can_sign_in() else links
+
+
+def a_manager_can_sign_in() -> bool:
+    managers = User.objects.filter(memberships__role=Role.MANAGER)
+    return any(user.has_usable_password() or user.last_login for user in managers)
 
 
 def public_url(request: HttpRequest, path: str) -> str:

@@ -38,10 +38,9 @@ def invite(manager: Membership, role: str) -> str:
 
 def first_manager_link(project: Project) -> str | None:
     """While no manager can sign in, a link that makes one. It replaces any earlier one."""
-    managers = User.objects.filter(memberships__role=Role.MANAGER)
-    if any(user.has_usable_password() or user.last_login for user in managers):
+    if credentials.a_manager_can_sign_in():
         return None
-    Invitation.objects.filter(created_by=None, user=None).delete()
+    Invitation.objects.filter(credentials.FOR_FIRST_MANAGER).delete()
     return credentials.new_link(project, Role.MANAGER)
 
 

@@ -19,7 +19,7 @@ RESERVED_KEYS = {
     *("id", "name", "company", "nif", "sector", "isin", "year", "gender", "bio", "text", "spelling", "split", "source"),
     *("annotator", "assisted", "saved_at", "labels", "disputed", "directors", "unscored", "by_expert", "by_model"),
     *("director_id", "unfamiliar", "word", "start", "end", "method", "status", "coherent", "scores_fit", "reason"),
-    *("note", "reviewer"),
+    *("note", "reviewer", "overruled"),
 }
 
 
@@ -46,10 +46,10 @@ def update(member: Membership, dimensions: list[dict[str, str]] | None = None, *
     changed = {name: value for name, value in fields.items() if getattr(project, name) != value}
     if changed:
         Project.objects.filter(pk=project.pk).update(**changed)
-        summary = ", ".join(
-            "dimensions" if name == "dimension_rows" else f"{name} = {changed[name]}" for name in changed
-        )
-        audit.record(member, gettext_noop("Changed the settings: %(changes)s"), changes=summary)
+        if changed.pop("dimension_rows", None):
+            audit.record(member, gettext_noop("Changed the dimensions"))
+        for name, value in changed.items():
+            audit.record(member, gettext_noop("Set “%(setting)s” to %(value)s"), setting=name, value=value)
         project.refresh_from_db()
     return project
 

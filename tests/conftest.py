@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connections
 from django.test import Client
-from django.utils import timezone
+from django.utils import timezone, translation
 from environ import Env
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
@@ -40,6 +40,12 @@ def pytest_collection_modifyitems(config, items):
 
 def _uses_database(item):
     return item.get_closest_marker("django_db") or {"db", "transactional_db"} & set(item.fixturenames)
+
+
+@pytest.fixture(autouse=True)
+def _english():
+    """A request in Spanish would otherwise leave its language to the next test."""
+    translation.deactivate()
 
 
 @pytest.fixture(scope="session")

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import User
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from jobs.errors import Refusal
-from labeling import audit, credentials, people
+from labeling import audit, credentials, people, projects
 from labeling.models import Invitation, Label, Membership, Token
 
 PASSWORD = "un-caballo-correcto"
@@ -42,6 +42,30 @@ def test_first_manager_link_is_offered_only_until_a_manager_can_sign_in(client, 
     client.post(link, NEW)
     assert Membership.objects.get().role == "manager"
     assert people.first_manager_link(project) is None
+
+
+def test_first_manager_link_dies_when_a_manager_arrives_another_way(client, project):
+    link, member = people.first_manager_link(project), people.admit(project, "ana", "manager")
+    assert client.get(link).status_code == 200
+    member.user.set_password(PASSWORD)
+    member.user.save()
+    assert client.post(link, NEW).status_code == 404
+
+
+def test_form_sent_after_signing_out_says_so_and_returns_to_its_page(client, manager):
+    page = "http://testserver/p/default/people/"
+    answer = client.post(f"/p/{manager.project.slug}/settings/", headers={"Referer": page}, follow=True)
+    assert answer.context["next"] == page
+    assert "was not saved" in answer.text
+
+
+def test_audit_trail_names_roles_and_settings_in_the_readers_language(manager):
+    people.invite(manager, "expert")
+    projects.update(manager, overlap_share=10)
+    with translation.override("es"):
+        invited, changed = map(audit.describe, manager.project.events.order_by("pk"))
+    assert "experto" in invited
+    assert "dos expertos" in changed
 
 
 def test_password_link_sets_a_new_password(client, manager, expert):

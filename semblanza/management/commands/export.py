@@ -36,9 +36,12 @@ class Command(ProjectCommand):
             if value := options[name]:
                 filters.setlist(name, value if isinstance(value, list) else [value])
         if options["release"]:
-            release = project.releases.filter(name=options["release"], tables__name=options["table"]).first()
-            if release is None or filters:
-                raise Refusal(f"Name a release and one of its tables ({', '.join(releases.FROZEN)}), without filters.")
+            release = project.releases.filter(name=options["release"]).first()
+            if release is None:
+                known = ", ".join(project.releases.values_list("name", flat=True)) or "none"
+                raise Refusal(f"There is no release named {options['release']!r}. The releases are: {known}.")
+            if filters or not release.tables.filter(name=options["table"]).exists():
+                raise Refusal(f"Name one of the release's tables ({', '.join(releases.FROZEN)}), without filters.")
             table, version = releases.table(release, options["table"], ()), release.version
         else:
             export, version = tables.EXPORTS[options["table"]], versions.active(project)
