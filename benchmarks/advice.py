@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from benchmarks import corpora
 from benchmarks.corpora import Corpus
-from modeling.ml import advice
+from modeling.ml import advice, ranking
 from modeling.ml.interface import Examples, Model, Options, Runtime, Scores
 
 CORRUPTED_SHARE = 0.05
@@ -28,7 +28,7 @@ def error_on_test(model: Model, corpus: Corpus) -> float:
 
 
 def by_queue(model: Model, waiting: Examples, scored: Examples) -> NDArray[np.float64]:
-    return advice.priorities(model, waiting.texts, scored.texts)
+    return ranking.priorities(model, waiting.texts, scored).astype(np.float64)
 
 
 def by_oracle(model: Model, waiting: Examples, scored: Examples) -> NDArray[np.float64]:

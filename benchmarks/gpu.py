@@ -123,18 +123,18 @@ def compare(folder: Path, size: str, steps: int, explanations: int, runtime: Run
     train = Examples(make_texts(words, lengths), generator.random((len(lengths), DIMENSIONS), np.float32))
     trainers: dict[str, Callable[[int], Any]] = {
         "ours": lambda count: train_ours(folder, train, count, runtime),
-        "stock": lambda count: train_stock(folder, train, count, device, None),
         "stock_mixed_precision": lambda count: train_stock(folder, train, count, device, precision.half(device)),
+        "stock": lambda count: train_stock(folder, train, count, device, None),
     }
     explainers = {"ours": trainers["ours"](1).explain, "stock": stock_explainer(folder, trainers["stock"](1))}
     spread = np.quantile(lengths, (np.arange(explanations) + 0.5) / explanations).astype(int)
     first, *texts = make_texts(words, [MEDIAN_TOKENS, *spread, *spread])
-    training = {name: seconds(work, WARM_UP_STEPS, [steps]) for name, work in trainers.items()}
     # Twice through texts of the same lengths: a new worker, and one that has met such lengths before.
     at_first, explaining = (
         {name: seconds(work, first, some) for name, work in explainers.items()}
         for some in (texts[:explanations], texts[explanations:])
     )
+    training = {name: seconds(work, WARM_UP_STEPS, [steps]) for name, work in trainers.items()}
     return {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
         "size": size,

@@ -6,7 +6,6 @@ import numpy as np
 from django.db import transaction
 from django.db.models import F
 from django.utils.translation import gettext_lazy
-from numpy.typing import ArrayLike
 
 from augmentation import review
 from augmentation.models import Sample
@@ -15,8 +14,9 @@ from jobs.models import Queue
 from jobs.running import Watcher, Work
 from labeling import bulk
 from labeling.models import Membership, Project, Split, Text
-from modeling import dataset, explanations, predictions, store, versions
+from modeling import explanations, predictions, store, versions
 from modeling.background import model_job, project_of, queue_for, relay
+from modeling.ml.interface import Examples
 from modeling.models import Run
 
 CANDIDATES = 1500  # Unscored texts that are ranked for the queue; the others follow at random.
@@ -61,7 +61,7 @@ def rescore(work: Work) -> None:
 
 
 def _prioritise(project: Project, version: Run, report: Watcher) -> None:
-    from modeling.ml import advice  # Imports torch.
+    from modeling.ml import ranking  # Imports scikit-learn, which the web process does without.
 
     waiting = project.texts.filter(split=Split.TRAIN, label_count=0, flagged=False).order_by("draw")
     # A heavy model would need minutes for as many as the fast one.
@@ -69,11 +69,10 @@ def _prioritise(project: Project, version: Run, report: Watcher) -> None:
         waiting.values_list("pk", "content")[: CANDIDATES if version.name == "fast" else CANDIDATES // 10]
     )
     predictions.store_for(version, candidates, relay(report))
-    scored = list(dataset.contents(sorted(versions.trained_on(version))).values())
-    priorities: ArrayLike = (
-        advice.priorities(store.load(version), list(candidates.values()), scored) if candidates else []
-    )
-    ranks = np.argsort(np.argsort(priorities, kind="stable")) + 1  # Above the 0 of the unranked, whatever the scale.
+    rows = list(project.texts.filter(split=Split.TRAIN, label_count__gt=0).values_list("content", "final"))
+    finals = np.array([final for _content, final in rows], np.float32).reshape(-1, len(project.keys))
+    scored = Examples([content for content, _final in rows], finals)
+    ranks = ranking.priorities(store.load(version), list(candidates.values()), scored)
     with transaction.atomic():
         project.texts.filter(label_count=0, split=Split.TRAIN, priority__gt=0).update(priority=0)
         bulk.update(Text, ["priority"], list(zip(ranks.tolist(), candidates, strict=True)))

@@ -1,4 +1,4 @@
-"""What to score next, which labels to recheck, and what more labels would buy. Plain data in and out."""
+"""Which labels to recheck, and what more labels would buy. Plain data in and out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import HashingVectorizer
 
 from modeling.ml import registry
 from modeling.ml.interface import (
     Examples,
-    Model,
     ModelError,
     Options,
     Progress,
@@ -27,25 +25,8 @@ FOLDS = 5
 CURVE_FOLDS = 3
 CURVE_SHARES = (0.25, 0.5, 1.0)
 FORECAST_LABELS = 100
-REPEAT_LIKENESS = 0.8  # The cosine of two texts' sets of word pairs.
-ROWS_COMPARED = 256
 
 Positions = NDArray[np.intp]
-
-
-def priorities(model: Model, texts: Sequence[str], scored_texts: Sequence[str]) -> NDArray[np.float64]:
-    """One number a text: the queue serves the highest first. Every dimension has an equal say, however rare."""
-    if not len(texts):
-        return np.zeros(0)
-    assessment = model.assess(texts)
-    if assessment.low is None or assessment.high is None:
-        doubt = assessment.scores * (1 - assessment.scores)
-    else:
-        doubt = assessment.high - assessment.low
-    priority = (doubt / doubt.mean(axis=0).clip(min=1e-6)).mean(axis=1, dtype=np.float64)
-    order = np.argsort(-priority, kind="stable")
-    priority[order[_repeats([texts[position] for position in order], scored_texts)]] = 0
-    return priority
 
 
 def out_of_fold(data: TrainingData, options: Options, runtime: Runtime, progress: Progress = silent) -> Scores:
@@ -82,17 +63,6 @@ def learning_curve(
     now, later = len(data.train.texts), len(data.train.texts) + FORECAST_LABELS
     gain = _extrapolate(points, now) - _extrapolate(points, later)
     return {"points": points, "forecast": {"labels": later, "mae": _extrapolate(points, later), "gain": gain}}
-
-
-def _repeats(texts: Sequence[str], scored_texts: Sequence[str]) -> NDArray[np.bool_]:
-    """Which texts nearly repeat a scored or an earlier one, as a director's do year after year."""
-    words = HashingVectorizer(binary=True, alternate_sign=False, ngram_range=(2, 2))
-    vectors = words.transform([*scored_texts, *texts])
-    repeats = []
-    for start in range(len(scored_texts), vectors.shape[0], ROWS_COMPARED):
-        likeness = (vectors[start : start + ROWS_COMPARED] @ vectors.T).toarray()
-        repeats.append(np.tril(likeness, start - 1).max(axis=1) >= REPEAT_LIKENESS)
-    return np.concatenate(repeats)
 
 
 def _extrapolate(points: Sequence[dict[str, Any]], labels: int) -> float:

@@ -1,12 +1,11 @@
 import json
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from modeling.ml import advice, registry
-from modeling.ml.interface import Assessment, Examples, ModelError, Options, Sample, TrainingData
+from modeling.ml.interface import Examples, ModelError, Options, Sample, TrainingData
 from tests.ml.cases import DATA, NOTHING
 
 
@@ -77,25 +76,3 @@ def test_forecast_continues_the_curve(fits, runtime):
 
 def test_curve_of_very_few_labels_is_still_finite(fits, runtime):
     json.dumps(advice.learning_curve(numbered(2), Options(), runtime), allow_nan=False)
-
-
-def assessing(scores, widths=None):
-    scores = np.array(scores, np.float32)[:, None]
-    bounds = () if widths is None else (scores, scores + np.array(widths, np.float32)[:, None])
-    return SimpleNamespace(assess=lambda texts: Assessment(scores, *bounds))
-
-
-def test_text_with_the_widest_interval_is_served_first():
-    ranking = advice.priorities(assessing([0, 0, 0], [0.1, 0.8, 0.3]), ["uno", "dos", "tres"], [])
-    assert np.argsort(-ranking).tolist() == [1, 2, 0]
-
-
-def test_model_without_intervals_serves_middling_scores_first():
-    assert advice.priorities(assessing([0, 0.5, 1]), ["uno", "dos", "tres"], []).argmax() == 1
-
-
-def test_text_like_a_scored_one_or_one_further_up_waits():
-    judge, notary = "fue juez de lo penal en Madrid desde", "es notario de la villa de Bilbao desde"
-    texts = [f"{judge} 1990", f"{notary} 2001", f"{notary} 2002", "dirige un banco"]
-    ranking = advice.priorities(assessing([0] * 4, [0.9, 0.5, 0.6, 0.1]), texts, [f"{judge} 1989"])
-    assert np.argsort(-ranking)[:2].tolist() == [2, 3]
