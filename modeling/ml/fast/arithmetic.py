@@ -13,5 +13,5 @@ def working_type(device: torch.device) -> torch.dtype:
     return torch.float32
 
 
-def padded(rows: torch.Tensor) -> torch.Tensor:
-    return torch.cat([rows, rows.new_zeros(-len(rows) % ROWS, *rows.shape[1:])])
+def padded(rows: torch.Tensor, multiple: int) -> torch.Tensor:
+    return torch.cat([rows, rows.new_zeros(-len(rows) % multiple, *rows.shape[1:])])

@@ -25,10 +25,12 @@ from modeling.ml.interface import ModelError
 from modeling.ml.wording import _
 
 Piece = tuple[str, ...]
+WordTokens = dict[str, list[int]]
 
 DEPTH = 3  # Higher layers know less about single words: they scored worse, and cost more.
 FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 TOKENS_A_BATCH = 2048
+FEW_ROWS = 32
 
 
 @lru_cache(maxsize=2)
@@ -73,10 +75,19 @@ class Encoder:
         readable = word.encode(errors="replace").decode()  # The tokenizer refuses a lone surrogate.
         return self.tokenizer.encode(f" {readable}", add_special_tokens=False).ids
 
-    @torch.no_grad()
+    def tokens(self, pieces: Sequence[Piece]) -> WordTokens:
+        return {word: self.tokenize(word) for word in {word for piece in pieces for word in piece}}
+
     def encode(self, pieces: Sequence[Piece]) -> list[Tensor]:
         """For each piece, one bfloat16 row a token, on the CPU."""
-        tokens = {word: self.tokenize(word) for word in {word for piece in pieces for word in piece}}
+        return self._encode(pieces, self.tokens(pieces), in_blocks=True)
+
+    def encode_quickly(self, pieces: Sequence[Piece], tokens: WordTokens) -> list[Tensor]:
+        """For a few pieces that are not to be kept: their last bit may depend on the batch."""
+        return self._encode(pieces, tokens, in_blocks=False)
+
+    @torch.no_grad()
+    def _encode(self, pieces: Sequence[Piece], tokens: WordTokens, in_blocks: bool) -> list[Tensor]:
         ids = [[self.opening, *(token for word in piece for token in tokens[word]), self.closing] for piece in pieces]
         lengths = np.array([len(piece) for piece in ids])
         order = np.argsort(lengths, kind="stable")
@@ -84,29 +95,28 @@ class Encoder:
         states: dict[int, Tensor] = {}
         for batch in np.split(order, np.flatnonzero(np.diff(batch_of)) + 1) if pieces else ():
             sizes = lengths[batch].tolist()
-            rows = self._forward([token for index in batch for token in ids[index]], sizes)
+            rows = self._forward([token for index in batch for token in ids[index]], sizes, in_blocks)
             states.update(zip(batch, rows[: sum(sizes)].to("cpu", torch.bfloat16).split(sizes), strict=True))
         return [states[index][1:-1] for index in range(len(pieces))]
 
-    def _forward(self, ids: list[int], lengths: list[int]) -> Tensor:
+    def _forward(self, ids: list[int], lengths: list[int], in_blocks: bool) -> Tensor:
         """`ids` holds the pieces end to end, in order of length."""
         places = self.weights["embeddings.position_embeddings.weight"][FIRST_POSITION[self.config["model_type"]] :]
         # The tokens of a freakishly long piece share the last position rather than being cut off.
         positions = np.concatenate([np.arange(length) for length in lengths]).clip(max=len(places) - 1)
         states = self.vocabulary[torch.tensor(ids)].to(self.device, self.dtype) + places[torch.from_numpy(positions)]
-        states = padded(
-            self._normalise("embeddings", states + self.weights["embeddings.token_type_embeddings.weight"][0])
-        )
+        states = self._normalise("embeddings", states + self.weights["embeddings.token_type_embeddings.weight"][0])
+        states = padded(states, ROWS if in_blocks else FEW_ROWS)
         for layer in range(self.depth):
-            states = self._layer(f"encoder.layer.{layer}", states, lengths)
+            states = self._layer(f"encoder.layer.{layer}", states, lengths, ROWS if in_blocks else len(states))
         return states
 
-    def _layer(self, name: str, states: Tensor, lengths: list[int]) -> Tensor:
-        # Blocks of one size: the order in which a matrix product adds its terms depends on its shape.
-        blocks = states.split(ROWS)
+    def _layer(self, name: str, states: Tensor, lengths: list[int], rows: int) -> Tensor:
+        # `rows` at a time: the order in which a matrix product adds its terms depends on its shape.
+        blocks = states.split(rows)
         attended = self._attend(torch.cat([self._linear(f"{name}.attention.self", block) for block in blocks]), lengths)
         results = []
-        for block, context in zip(blocks, attended.split(ROWS), strict=True):
+        for block, context in zip(blocks, attended.split(rows), strict=True):
             block = self._add(f"{name}.attention.output", block, context)
             inner = functional.gelu(self._linear(f"{name}.intermediate.dense", block))
             results.append(self._add(f"{name}.output", block, inner))

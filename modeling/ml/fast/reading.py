@@ -49,6 +49,7 @@ class Coalitions:
 
     def __init__(self, encoder: Encoder, heads: Heads, pieces: Sequence[Piece]) -> None:
         self.encoder, self.reader, self.pieces = encoder, Reader(heads), pieces
+        self.tokens = encoder.tokens(pieces)
         self.sizes = np.array([len(piece) for piece in pieces], dtype=np.intp)
         self.starts = self.sizes.cumsum() - self.sizes
 
@@ -61,12 +62,12 @@ class Coalitions:
                 piece = tuple(compress(piece, coalitions[row, start : start + len(piece)].tolist()))
             texts[row].append(piece)
         unread = list({piece: None for text in texts for piece in text if piece not in self.reader.rows})
-        self.reader.read(dict(zip(unread, self.encoder.encode(unread), strict=True)))
+        self.reader.read(dict(zip(unread, self.encoder.encode_quickly(unread, self.tokens), strict=True)))
         return head.median(self.reader.chances(texts)).numpy()
 
     @torch.no_grad()
     def credit(self) -> Credit:
-        tokens = {piece: [len(self.encoder.tokenize(word)) for word in piece] for piece in self.pieces}
+        tokens = {piece: [len(self.tokens[word]) for word in piece] for piece in self.pieces}
         if not any(map(any, tokens.values())):
             return np.ones((self.sizes.sum(), self.reader.heads.dimensions))
         features = self.reader.read(dict(zip(tokens, self.encoder.encode(list(tokens)), strict=True)))
