@@ -35,8 +35,13 @@ def model(encoder, tmp_path_factory):
 @pytest.fixture
 def encoded(monkeypatch):
     """The pieces that reach the encoder."""
-    pieces, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, some: pieces.extend(some) or encode(self, some))
+    pieces, encode = [], Encoder._encode
+
+    def watched(self, some, *rest, **options):
+        pieces.extend(some)
+        return encode(self, some, *rest, **options)
+
+    monkeypatch.setattr(Encoder, "_encode", watched)
     return pieces
 
 

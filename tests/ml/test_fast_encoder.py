@@ -38,6 +38,13 @@ def test_states_do_not_depend_on_the_batch_to_the_last_bit(encoder, monkeypatch,
         assert torch.equal(source.encode([piece])[0], states)
 
 
+def test_quick_states_differ_only_by_rounding(encoder):
+    source = encoders.load(encoder, CPU)
+    torch.testing.assert_close(
+        source.encode_quickly(PIECES * 5, source.tokens(PIECES)), source.encode(PIECES * 5), atol=0.03, rtol=0.02
+    )
+
+
 def test_piece_longer_than_the_encoder_is_not_cut(encoder):
     assert len(encoders.load(encoder, CPU).encode([("x" * 60,) * 10])[0]) == 600
 
