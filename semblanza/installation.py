@@ -35,7 +35,8 @@ def prepare() -> None:
 def update_statistics(**news: Any) -> None:
     """Without them a database takes an index on the project for a selective one.
 
-    PostgreSQL keeps its own, but a minute late, which the first pages after a large import would feel.
+    PostgreSQL keeps its own, but a minute late, which the first pages after a large import would feel. Its
+    vacuum also lets it answer from an index alone.
     """
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
@@ -43,7 +44,7 @@ def update_statistics(**news: Any) -> None:
             return
         cursor.execute(DOUBLED_TABLES)
         for (table,) in cursor.fetchall():
-            cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}")
+            cursor.execute(f"VACUUM (ANALYZE, SKIP_LOCKED) {table}")
 
 
 @contextmanager

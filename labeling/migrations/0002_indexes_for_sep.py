@@ -14,6 +14,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='text',
-            index=models.Index(condition=models.Q(('label_count__gt', 0)), fields=['project', 'label_count', 'final'], name='finals'),
+            index=models.Index(condition=models.Q(('label_count__gt', 0)), fields=['project', 'label_count', 'id', 'final'], name='finals'),
         ),
     ]

@@ -78,7 +78,9 @@ class Text(models.Model):
             models.Index(fields=["project"], condition=Q(flagged=True), name="flagged"),
             models.Index(fields=["project"], condition=Q(generic=True), name="generic"),
             # SEP reads all final scores, which the table keeps among the long texts.
-            models.Index(fields=["project", "label_count", "final"], condition=Q(label_count__gt=0), name="finals"),
+            models.Index(
+                fields=["project", "label_count", "id", "final"], condition=Q(label_count__gt=0), name="finals"
+            ),
         ]
 
 
