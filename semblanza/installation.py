@@ -42,9 +42,11 @@ def update_statistics(**news: Any) -> None:
         if connection.vendor == "sqlite":
             cursor.execute("ANALYZE")
             return
+        # A vacuum cannot run inside a transaction.
+        command = "ANALYZE (SKIP_LOCKED)" if connection.in_atomic_block else "VACUUM (ANALYZE, SKIP_LOCKED)"
         cursor.execute(DOUBLED_TABLES)
         for (table,) in cursor.fetchall():
-            cursor.execute(f"VACUUM (ANALYZE, SKIP_LOCKED) {table}")
+            cursor.execute(f"{command} {table}")
 
 
 @contextmanager
