@@ -8,7 +8,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import chain, compress, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -39,13 +39,12 @@ def explain_by_masking(
     guess: Callable[[Sequence[str]], Credit | None] = lambda words: None,
 ) -> Explanation:
     """Explains any model, by asking it to score the text with words deleted. It must accept an empty text."""
-    layout = pieces.split(text)
-    words = [[text[start:end] for start, end in piece] for piece in layout]
+    words = pieces.words(text)
 
     def game(coalitions: NDArray[np.bool_]) -> Scores:
         return predict([text if all(kept) else _keep(words, kept) for kept in coalitions.tolist()])
 
-    return explain(game, layout, guess([*chain(*words)]) if words else None)
+    return explain(game, pieces.split(text), guess([*chain(*words)]) if words else None)
 
 
 def explain(game: Game, layout: Sequence[Sequence[Span]], credit: Credit | None = None) -> Explanation:
@@ -147,7 +146,7 @@ def _tree(piece_lengths: Sequence[int], salience: NDArray[np.float64]) -> NDArra
 def _keep(words: Sequence[Sequence[str]], kept: list[bool]) -> str:
     """The kept words, one piece a line, so that what is left of two sentences does not read as one."""
     flags = iter(kept)
-    lines = [" ".join(compress(piece, list(islice(flags, len(piece))))) for piece in words]
+    lines = [" ".join(word for word in piece if next(flags)) for piece in words]
     return "\n".join(filter(None, lines))
 
 

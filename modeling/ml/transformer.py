@@ -19,6 +19,7 @@ from modeling.ml.neural.inputs import Input, Tokens
 from modeling.ml.neural.regressor import Regressor
 from modeling.ml.neural.settings import TransformerSettings
 from modeling.ml.neural.windowed import WindowedNetwork
+from modeling.ml.shapley import Credit
 from modeling.ml.wording import _
 
 ADAPTATION_TOKENS = 254
@@ -70,7 +71,7 @@ class Transformer(Regressor):
         )
         return [np.array(tokens, np.int32) for tokens in encoded["input_ids"]]
 
-    def _credit(self, words: Sequence[str]) -> NDArray[np.float64]:
+    def _credit(self, words: Sequence[str]) -> Credit:
         """The size of each score's gradient at the word's tokens, found window by window to bound the memory."""
         by_word = self._tokenize([f" {word}" for word in words])
         windows = Input.of(np.concatenate(by_word)).windows(self.network.window)

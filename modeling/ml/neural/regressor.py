@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from modeling.ml import hub
@@ -28,7 +27,7 @@ from modeling.ml.neural import batches, checkpoint, loop, precision
 from modeling.ml.neural.inputs import Input, Tokens, pad
 from modeling.ml.neural.replay import LENGTH_STEP, ROW_STEP, Replay, rounded_up
 from modeling.ml.neural.settings import Settings
-from modeling.ml.shapley import explain_by_masking
+from modeling.ml.shapley import Credit, explain_by_masking
 from modeling.ml.wording import _
 
 HEAD_DROPOUT = 0.1
@@ -136,7 +135,7 @@ class Regressor(ABC):
 
         return explain_by_masking(predict, text, self._credit)
 
-    def _credit(self, words: Sequence[str]) -> NDArray[np.float64] | None:
+    def _credit(self, words: Sequence[str]) -> Credit | None:
         """By word and dimension, a cheap guess at what matters, if this kind of network has one."""
         return None
 
