@@ -92,9 +92,11 @@ def test_users_text_stays_text(furnished, browse, manager):
 
 
 def test_blind_item_leaks_to_its_expert_by_no_page_export_or_search(
-    furnished, project, browse, api, manager, viewer, work
+    furnished, project, browse, api, manager, viewer, work, settings
 ):
     """The item gets scores that nothing else has. A manager holds it, since a manager can open everything."""
+    # Whole seconds, or a time such as 14:03:30.991 would pass for one of the marks.
+    settings.REST_FRAMEWORK = settings.REST_FRAMEWORK | {"DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S%z"}
     biography = project.biographies.get(pk=furnished["biography"])
     text, marks = biography.text, ("0.987", "0.99", "0.876", "0.88")
     Prediction.objects.update(scores=[0.5] * 6, interval=None)
