@@ -7,7 +7,7 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from augmentation import auditing, batches, review
+from augmentation import auditing, batches, paraphrasers, review
 from augmentation.models import Batch, Paraphraser, Sample
 from labeling import labels
 from labeling.api.base import ACCEPTED, NO_CONTENT, ProjectView, ScoresField
@@ -169,9 +169,9 @@ class ParaphrasingServer(ProjectView, generics.RetrieveAPIView[Any]):
         return get_object_or_404(Paraphraser, project=self.project)
 
     def put(self, request: Request, slug: str) -> Response:
-        batches.set_paraphraser(self.member, **self.validated())
+        paraphrasers.choose(self.member, **self.validated())
         return self.retrieve(request)
 
     def delete(self, request: Request, slug: str) -> Response:
-        batches.set_paraphraser(self.member, "", "")
+        paraphrasers.choose(self.member, "", "")
         return Response(status=NO_CONTENT)

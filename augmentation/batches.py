@@ -1,19 +1,17 @@
 """Generating a batch of samples for review."""
 
-from functools import partial
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
-from augmentation import signals
+from augmentation import paraphrasers, signals
 from augmentation.concatenation import OPERATORS, draw_pairs
-from augmentation.methods import Paraphraser as Rewrite
 from augmentation.methods import paraphrases
-from augmentation.models import Batch, Paraphraser, Sample
-from augmentation.paraphrase import Endpoint, paraphrase
+from augmentation.models import Batch, Sample
 from jobs import kinds
 from jobs.errors import Refusal
 from jobs.models import Queue
@@ -38,7 +36,7 @@ def start(member: Membership, method: str, count: int, seed: int) -> Batch:
     if parents(project).order_by().values("group").distinct()[:2].count() < 2:
         raise Refusal(_("Samples are made from scored training biographies. Score those of two directors first."))
     if method == Batch.Method.PARAPHRASE:
-        rewriter(project)
+        paraphrasers.require(project)
     batch = Batch.objects.create(project=project, method=method, requested=count, seed=seed)
     queue = Queue.TRAINING if method == Batch.Method.PARAPHRASE else Queue.SHORT
     batch.job = generate.enqueue(project.pk, user=member.user, queue=queue, batch_id=batch.pk)
@@ -77,24 +75,6 @@ def combined(method: str, parent_scores: list[list[float]]) -> list[float]:
     return OPERATORS[method](*parent_scores).round(6).tolist() if method in OPERATORS else parent_scores[0]
 
 
-def rewriter(project: Project) -> Rewrite:
-    server = Paraphraser.objects.filter(project=project).first()
-    if server is None:
-        raise Refusal(_("Paraphrasing needs a language-model server. A manager sets one on the page of batches."))
-    return partial(paraphrase, Endpoint(server.url, server.model, server.api_key))
-
-
-@transaction.atomic
-def set_paraphraser(member: Membership, url: str, model: str, api_key: str = "") -> None:
-    """An empty address turns it off. A stored key is kept only for the address that it was given for."""
-    before = Paraphraser.objects.filter(project=member.project).first()
-    Paraphraser.objects.filter(project=member.project).delete()
-    if url:
-        api_key = api_key or (before.api_key if before and before.url == url else "")
-        Paraphraser.objects.create(project=member.project, url=url, model=model, api_key=api_key)
-    audit.record(member, gettext_noop("Set the paraphrasing server to “%(url)s”"), url=url)
-
-
 def _concatenations(batch: Batch, texts: list[Text], count: int) -> list[Sample]:
     position = {text.pk: index for index, text in enumerate(texts)}
     earlier = Sample.objects.filter(batch__project=batch.project, batch__method=batch.method)
@@ -123,12 +103,14 @@ def _repeats(first: Text, second: Text) -> bool:
 
 
 def _paraphrase(work: Work, batch: Batch, texts: list[Text], count: int) -> None:
-    contents, scores, done = (
-        [text.content for text in texts],
-        [text.final or [] for text in texts],
-        batch.requested - count,
-    )
-    for made in paraphrases(contents, scores, batch.requested, batch.seed, rewriter(batch.project), start=done):
+    ask, done = paraphrasers.rewriter(paraphrasers.require(batch.project)), batch.requested - count
+
+    def rewrite(text: str, turn: int) -> str:
+        """A batch with another seed gets other words."""
+        return ask(text, int(np.random.default_rng([batch.seed, turn]).integers(MAX_SEED)))
+
+    contents, scores = [text.content for text in texts], [text.final or [] for text in texts]
+    for made in paraphrases(contents, scores, batch.requested, batch.seed, rewrite, start=done):
         parent, done = texts[made.parents[0]], done + 1
         with work.still_mine():
             Sample.objects.create(

@@ -15,8 +15,8 @@ SMOOTHING = 0.1
 MIX_ALPHA = 1.0  # Beta(1, 1), the 2025 paper's choice.
 FAILURES_IN_A_ROW = 20  # One bad paraphrase is skipped, but this many mean that the model cannot do it.
 
-Paraphraser = Callable[[str, int], str]
-"""Rewrites a text, given a seed."""
+Rewrite = Callable[[str, int], str]
+"""Paraphrases a text for its first turn, 0, or a later one. Each turn should give other words."""
 
 
 class UnusableAnswer(Refusal):
@@ -41,7 +41,7 @@ def generate(
     groups: Sequence[Hashable] | None,
     count: int,
     seed: int,
-    paraphrase: Paraphraser | None = None,
+    paraphrase: Rewrite | None = None,
 ) -> list[Generated]:
     """`count` examples, or fewer when distinct pairs run out or some paraphrases are unusable.
 
@@ -88,15 +88,13 @@ def _mixes(labels: NDArray[np.float64], pairs: Sequence[tuple[int, int]], seed: 
 
 
 def paraphrases(
-    texts: Sequence[str], scores: ArrayLike, count: int, seed: int, paraphrase: Paraphraser, start: int = 0
+    texts: Sequence[str], scores: ArrayLike, count: int, seed: int, paraphrase: Rewrite, start: int = 0
 ) -> Iterator[Generated]:
     """One at a time, since a local model takes seconds for each. `start` leaves out the first requests."""
-    # Each request has a seed of its own, or a text's second paraphrase would repeat its first.
-    seeds = np.random.default_rng([seed, 1]).integers(2**31, size=count).tolist()
     labels, failures = np.asarray(scores, dtype=float), 0
-    for parent, request_seed in zip(_in_turn(len(texts), count, seed)[start:], seeds[start:], strict=True):
+    for position, parent in enumerate(_in_turn(len(texts), count, seed)[start:], start):
         try:
-            text = paraphrase(texts[parent], request_seed)
+            text = paraphrase(texts[parent], position // len(texts))
         except UnusableAnswer:
             failures += 1
             if failures == min(count, FAILURES_IN_A_ROW):

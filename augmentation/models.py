@@ -90,3 +90,16 @@ class Paraphraser(models.Model):
     url = models.CharField(_("Address"), max_length=300, help_text=_("For Ollama, http://localhost:11434/v1"))
     model = models.CharField(_("Model"), max_length=200)
     api_key = models.CharField(_("API key"), max_length=500, blank=True)
+
+
+class Answer(models.Model):
+    """A paraphrase that nobody reviews, made for a study or for a training that names the method."""
+
+    server = models.ForeignKey(Paraphraser, models.CASCADE, related_name="answers")
+    text = models.ForeignKey(Text, models.CASCADE, related_name="+")
+    turn = models.PositiveIntegerField()  # 0 for a text's first paraphrase.
+    content = models.TextField()
+    seconds = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["server", "text", "turn"], name="one_answer_a_turn")]

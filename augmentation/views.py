@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
-from augmentation import auditing, batches, review
+from augmentation import auditing, batches, paraphrasers, review
 from augmentation.concatenation import OPERATORS, terminated
 from augmentation.forms import BatchForm, ParaphraserForm, VerdictForm
 from augmentation.models import Paraphraser, Sample
@@ -93,9 +93,9 @@ def batch_page(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
 @project_page(None, post=Role.MANAGER)
 def paraphraser(request: HttpRequest, member: Membership) -> HttpResponse:
     if "off" in request.POST:
-        batches.set_paraphraser(member, "", "")
+        paraphrasers.choose(member, "", "")
     elif (form := ParaphraserForm(request.POST)).is_valid():
-        batches.set_paraphraser(member, **form.cleaned_data)
+        paraphrasers.choose(member, **form.cleaned_data)
     else:
         raise Refusal(_("Give the server's address and the model's name."))
     messages.success(request, _("The settings have been saved."))

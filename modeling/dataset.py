@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from augmentation import batches, methods, review
+from augmentation import batches, methods, paraphrasers, review
 from augmentation.concatenation import join
 from augmentation.models import Sample as StoredSample
 from jobs.errors import Refusal
+from jobs.running import Work
 from labeling import bulk
 from labeling.models import Project, Split, Text
+from modeling.background import project_of
 from modeling.ml.interface import Examples, Sample, TrainingData
 
 FEWEST_LABELS = 10
@@ -82,9 +84,13 @@ def training_data(snapshot: Snapshot) -> TrainingData:
     )
 
 
-def augmented(project: Project, data: TrainingData, method: str, count: int, seed: int) -> TrainingData:
-    """With freshly generated samples, which nobody has reviewed."""
-    rewrite = batches.rewriter(project) if method == "paraphrase" else None
+def augmented(work: Work, snapshot: Snapshot, method: str, count: int, seed: int) -> TrainingData:
+    """With generated samples, which nobody has reviewed, in place of the reviewed ones."""
+    work.report(_("Generating samples"), 0, 0)
+    data, rewrite = training_data(snapshot), None
+    if method == "paraphrase":
+        text_ids = {text: row[0] for text, row in zip(data.train.texts, snapshot[Split.TRAIN], strict=True)}
+        rewrite = paraphrasers.keeping(work, paraphrasers.require(project_of(work)), text_ids, count)
     made = methods.generate(method, data.train.texts, data.train.scores, data.train.groups, count, seed, rewrite)
     return replace(data, samples=[Sample(**vars(sample)) for sample in made])
 

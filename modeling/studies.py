@@ -13,7 +13,7 @@ from django.db.models import Avg, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from augmentation import batches
+from augmentation import batches, paraphrasers
 from jobs import kinds
 from jobs.errors import Refusal
 from jobs.models import Job, Queue, Worker
@@ -58,7 +58,7 @@ def plan(project: Project, options: Options, methods: Sequence[str], counts: Seq
     """The same study of the same labels is found again, and so goes on where it stopped."""
     arms = arms_of(methods, counts, seeds)
     if "paraphrase" in methods:
-        batches.rewriter(project)
+        paraphrasers.require(project)
     snapshot = _with_test_labels(project)
     wish = {"methods": list(methods), "counts": sorted(set(counts)), "seeds": seeds}
     found, created = project.studies.get_or_create(
@@ -99,7 +99,7 @@ def train_arm(work: Work, arm_id: int) -> None:
     if arm.seconds is not None:
         return
     found, began, runtime = arm.study, time.monotonic(), store.runtime(f"arm-{arm.pk}")
-    data = dataset.augmented(found.project, dataset.training_data(found.snapshot), arm.augment, arm.samples, arm.seed)
+    data = dataset.augmented(work, found.snapshot, arm.augment, arm.samples, arm.seed)
     test, options = dataset.examples(found.snapshot, Split.TEST), replace(Options(**found.options), seed=arm.seed)
     arm.outcome = study.run_arm(options, data, test.texts, runtime, relay(work.report))
     arm.seconds = time.monotonic() - began

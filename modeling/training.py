@@ -20,7 +20,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from augmentation import batches
+from augmentation import paraphrasers
 from jobs import kinds
 from jobs.errors import Refusal
 from jobs.models import Job, Queue
@@ -57,7 +57,7 @@ def plan(
     if samples and not augment:
         raise Refusal(_("A number of samples needs a method to generate them with."))
     if augment == "paraphrase":
-        batches.rewriter(project)
+        paraphrasers.require(project)
     if corpus and (options.model not in ("bert", "roberta", "awd-lstm") or corpus.size > MOST_CORPUS_BYTES):
         raise Refusal(_("A corpus is for bert, roberta and awd-lstm, and may be up to 1 GB."))
     run = Run(
@@ -104,10 +104,10 @@ def train(work: Work, run_id: int) -> None:
         run.snapshot = dataset.take(run.project, reviewed_samples=not run.augment)
         run.digest, run.labels = dataset.digest(run.snapshot), len(run.snapshot[Split.TRAIN])
         run.save()
-    data = dataset.training_data(run.snapshot)
     if run.augment:
-        work.report(_("Generating samples"), 0, 0)
-        data = dataset.augmented(run.project, data, run.augment, run.samples, run.options["seed"])
+        data = dataset.augmented(work, run.snapshot, run.augment, run.samples, run.options["seed"])
+    else:
+        data = dataset.training_data(run.snapshot)
     model, progress = _fit(work, run, data), relay(work.report)
     run.samples, run.notes, run.environment = len(data.samples), model.notes, _environment(run)
     run.metrics = _measure(model, {"validation": data.validation}, progress)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from augmentation import review
+from augmentation.models import Answer
 from boards import releases
 from jobs import kinds
 from jobs.models import Worker
@@ -37,6 +38,7 @@ def collect(member: Membership, director: Director) -> dict[str, Any]:
         "explanations": [
             {"text": row.text.content, **explanations.describe(project, row.run, row.shap)} for row in explained
         ],
+        "paraphrases": list(Answer.objects.filter(text__in=texts).values_list("content", flat=True)),
         # The other part of a concatenation is somebody else's data.
         "samples": [
             {"id": sample.pk, "method": sample.batch.method, "status": sample.status, "paraphrase": sample.paraphrase}

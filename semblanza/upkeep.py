@@ -42,7 +42,7 @@ def tidy(work: Work) -> None:
     _clear_models()
     for project in Project.objects.all():
         _clear_results(project)
-    for folder in ("scratch", "checkpoints", "general-language-models"):
+    for folder in ("scratch", "checkpoints"):
         for leftover in (settings.CACHE_DIR / folder).glob("*"):
             if datetime.fromtimestamp(leftover.stat().st_mtime, UTC) < now - 7 * DAY:
                 shutil.rmtree(leftover, ignore_errors=True)

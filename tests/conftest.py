@@ -13,7 +13,7 @@ from environ import Env
 from hypothesis import settings as hypothesis_settings
 from rest_framework.test import APIClient
 
-from augmentation import batches, review
+from augmentation import batches, paraphrasers, review
 from boards import releases, sep
 from jobs import kinds, running
 from jobs.models import Job
@@ -220,6 +220,20 @@ def train(project):
 
 
 @pytest.fixture
+def asked(manager, monkeypatch):
+    """Sets a paraphrasing server, and lists the model, text and seed of each request to it."""
+    requests = []
+
+    def answer(endpoint, text, seed):
+        requests.append((endpoint.model, text, seed))
+        return f"Fue {text} ({seed})"
+
+    monkeypatch.setattr(paraphrasers, "paraphrase", answer)
+    paraphrasers.choose(manager, "http://localhost:1/v1", "small")
+    return requests
+
+
+@pytest.fixture
 def furnished(transactional_db, project, corpus, manager, expert, colleague, add_biography, train, work):
     """A project with one of everything. Returns the ids that addresses take."""
     scores = {expert: [0, 0, 0, 9, 0, 0], colleague: [0, 0, 0, 3, 0, 0]}
@@ -251,7 +265,8 @@ def furnished(transactional_db, project, corpus, manager, expert, colleague, add
     for name, result in (("recheck", suspects), ("learning-curve", curve)):
         project.analyses.create(name=name, result=result, made_at=timezone.now())
     review.judge(expert, review.hand_out(expert).pk, review.Verdict(1, False, False, reason="other", note=HOSTILE))
-    batches.set_paraphraser(manager, "http://localhost:11434/v1", HOSTILE)
+    paraphrasers.choose(manager, "http://localhost:11434/v1", HOSTILE)
+    project.paraphraser.answers.create(text=biography.text, turn=0, content="Letrada y socia de un despacho", seconds=1)
     people.invite(manager, "expert")
     assert not Job.objects.filter(state="failed").values_list("error")
     found = {"biography": biography, "director": biography.director, "company": biography.company, "member": colleague}

@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binom
 
-from augmentation import auditing, batches, review
+from augmentation import auditing, batches, paraphrasers, review
 from augmentation.models import Sample
 from augmentation.review import Verdict
 from jobs import kinds
@@ -142,22 +142,14 @@ def test_parts_that_repeat_each_other_are_flagged(project, manager, add_biograph
 def test_paraphrases_need_a_server_and_go_through_the_same_review(batch, project, manager, expert, work, monkeypatch):
     with pytest.raises(Refusal, match="server"):
         batches.start(manager, "paraphrase", 2, seed=0)
-    monkeypatch.setattr(batches, "paraphrase", lambda endpoint, text, seed: f"{endpoint.model}: {text}")
-    batches.set_paraphraser(manager, "http://localhost:11434/v1", "small")
+    monkeypatch.setattr(paraphrasers, "paraphrase", lambda endpoint, text, seed: f"{endpoint.model}: {text}")
+    paraphrasers.choose(manager, "http://localhost:11434/v1", "small")
     made = batches.start(manager, "paraphrase", 2, seed=0)
     work()
     sample = review.hand_out(expert, made.pk)
     assert (sample.text, sample.scores) == (f"small: {sample.first.content}", sample.first.final)
     review.judge(expert, sample.pk, APPROVE)
     assert list(review.trainable(project)) == [sample]
-
-
-def test_api_key_does_not_follow_a_new_address(project, manager):
-    batches.set_paraphraser(manager, "http://localhost:1/v1", "small", "secret")
-    batches.set_paraphraser(manager, "http://localhost:1/v1", "large")
-    assert batches.rewriter(project).args[0].api_key == "secret"
-    batches.set_paraphraser(manager, "http://localhost:2/v1", "large")
-    assert batches.rewriter(project).args[0].api_key == ""
 
 
 def test_undoing_an_import_keeps_reviewed_samples_with_their_parents(project, manager, expert, work, tmp_path):

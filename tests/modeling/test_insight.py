@@ -1,7 +1,7 @@
 import pytest
 from django.conf import settings
 
-from augmentation import batches
+from augmentation import paraphrasers
 from jobs import running
 from jobs.models import Job
 from labeling import labels
@@ -104,8 +104,8 @@ def test_study_has_a_job_an_arm_and_goes_on_where_it_stopped(project, corpus, wo
 
 
 def test_study_of_an_ensemble_sets_concatenation_against_paraphrases(project, corpus, manager, work, monkeypatch):
-    monkeypatch.setattr(batches, "paraphrase", lambda endpoint, text, seed: f"Fue {text}")
-    batches.set_paraphraser(manager, "http://localhost:11434/v1", "small")
+    monkeypatch.setattr(paraphrasers, "paraphrase", lambda endpoint, text, seed: f"Fue {text}")
+    paraphrasers.choose(manager, "http://localhost:11434/v1", "small")
     options = training.options_for("average", settings.ENCODER, steps=3, settings={"members": ["fast", "bert"]})
     study = studies.plan(project, options, ["ca", "paraphrase"], [5], 1)
     studies.resume(study)

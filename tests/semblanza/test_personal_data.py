@@ -22,7 +22,8 @@ def test_director_s_data_is_given_whole_and_then_erased_everywhere(
     assert [len(given[part]) for part in ("biographies", "labels")] == [3, 3]
     assert given["explanations"]
     assert given["samples"]
-    assert tables_that_mention("socia de un despacho") >= {"Text", "FrozenTable"}
+    assert given["paraphrases"]
+    assert tables_that_mention("socia de un despacho") >= {"Text", "FrozenTable", "Answer"}
     cache.write(settings.CACHE_DIR, {b"key": b"states"})
 
     assert client.delete(url).status_code == 204
