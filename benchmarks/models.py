@@ -13,15 +13,10 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
-
-import numpy as np
 
 from benchmarks import corpora
 from benchmarks.study import print_results
-from modeling.ml import registry
-from modeling.ml.comparison import compare_models
-from modeling.ml.ensembles import Ensemble
+from modeling.ml import registry, study
 from modeling.ml.interface import Examples, Options, Runtime, Step, TrainingData
 
 
@@ -42,13 +37,12 @@ def train(options: Options, data: TrainingData, test: Examples, folder: Path, ru
 
 
 def compare(members: Sequence[str], data: TrainingData, test: Examples, folder: Path, runtime: Runtime) -> None:
-    predictions = {name: json.loads((folder / f"{name}.json").read_text())["test"] for name in members}
-    votes = np.array(list(predictions.values()), np.float32)
-    for name in registry.ENSEMBLES:
-        ensemble = cast(Ensemble, registry.create(Options(name), runtime))
-        ensemble.fit(replace(data, members=[folder / member for member in members]))
-        predictions[name] = ensemble.combine(votes)
-    print_results("model", compare_models(predictions, test.scores, members))
+    outcomes = [
+        json.loads((folder / f"{name}.json").read_text())
+        | {"model": name, "validation": registry.load(folder / name, runtime).predict(data.validation.texts)}
+        for name in members
+    ]
+    print_results("model", study.compare_members({0: {"members": outcomes}}, data.validation, test.scores))
 
 
 def main() -> None:
@@ -56,7 +50,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     actions = parser.add_subparsers(dest="action", required=True)
     training = actions.add_parser("train")
-    training.add_argument("model", choices=[name for name in registry.MODELS if name not in registry.ENSEMBLES])
+    training.add_argument("model", choices=study.SINGLE)
     training.add_argument("--encoder", default="")
     training.add_argument("--settings", type=json.loads, default={})
     actions.add_parser("compare").add_argument("members", nargs="+")

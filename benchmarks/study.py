@@ -20,7 +20,7 @@ import pandas as pd
 
 from augmentation.methods import generate
 from benchmarks import corpora
-from modeling.ml import study
+from modeling.ml import study, tables
 from modeling.ml.comparison import Row
 from modeling.ml.interface import Examples, Options, Runtime, Sample, TrainingData
 
@@ -89,7 +89,7 @@ def print_results(title: str, rows: Sequence[Row]) -> None:
 
 def print_by_count(rows: list[Row], measure: str) -> None:
     """The paper's Figure 4. A star marks a paired difference from no augmentation whose interval leaves out 0."""
-    (plain, *augmented), (title, style) = rows, study.TABLE_MEASURES[measure]
+    (plain, *augmented), (title, style) = rows, tables.MEASURES[measure]
     lines: dict[str, list[str]] = {}
     for row in augmented:
         low, high = row["differences"][measure]["interval"]
@@ -123,12 +123,12 @@ def main() -> None:
     steps = tune(corpus, arguments)
     arms = study.arms(arguments.augment.split(","), arguments.samples, arguments.seeds)
     rows = study.summarise(arms, [run(corpus, arm, steps, arguments) for arm in arms], corpus.test.scores)
-    detailed = [row for row in rows if row["samples"] in (0, arguments.table)]
+    detailed = tables.at_count(rows, arguments.table)
     print(f"Every arm trained for {steps} steps.\n")
     print_results("augment", detailed)
     for measure in ("rmse", "mae", "hit_rate"):
         print_by_count(rows, measure)
-    corpora.print_table(*study.table(rows, corpus.keys, arguments.table))
+    corpora.print_table(*tables.by_dimension(detailed, corpus.keys))
 
 
 if __name__ == "__main__":

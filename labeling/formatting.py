@@ -8,6 +8,7 @@ from django.utils.formats import number_format
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from labeling.models import Project
 
@@ -36,6 +37,16 @@ def percent(value: float | None, places: int = 0) -> str:
 @register.filter
 def thousands(value: int) -> str:
     return number_format(value, force_grouping=True)
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    """To the nearest minute, or to the nearest hour or day once there are two."""
+    minutes = max(round(seconds / 60), 1)
+    if minutes < 120:
+        return ngettext("%s minute", "%s minutes", minutes) % minutes
+    hours = round(minutes / 60)
+    return _("%s hours") % hours if hours < 48 else _("%s days") % thousands(round(hours / 24))
 
 
 @register.filter

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from augmentation import batches, methods, paraphrasers, review
+from augmentation import methods, paraphrasers, review
 from augmentation.concatenation import join
 from augmentation.models import Sample as StoredSample
 from jobs.errors import Refusal
@@ -28,7 +29,7 @@ Snapshot = dict[str, Any]
 
 def shortage(project: Project) -> str:
     """What to tell a user who cannot train yet, or nothing."""
-    missing = FEWEST_LABELS - batches.parents(project).order_by()[:FEWEST_LABELS].count()
+    missing = FEWEST_LABELS - scored(project, Split.TRAIN)[:FEWEST_LABELS].count()
     message = _("Training needs %(least)s scored biographies in the training split. Score %(missing)s more.")
     return message % {"least": FEWEST_LABELS, "missing": missing} if missing else ""
 
@@ -38,11 +39,24 @@ def require_enough(project: Project) -> None:
         raise Refusal(message)
 
 
+def require_test_labels(project: Project) -> None:
+    if not scored(project, Split.TEST).exists():
+        raise Refusal(_("No test biography is scored yet, so there is nothing to measure on. Score some more."))
+
+
+def scored(project: Project, split: str) -> QuerySet[Text]:
+    return project.texts.filter(split=split, label_count__gt=0)
+
+
+def unscored(project: Project) -> QuerySet[Text]:
+    return project.texts.filter(split=Split.TRAIN, label_count=0, flagged=False).order_by("draw")[:MOST_UNSCORED]
+
+
 def take(project: Project, *, reviewed_samples: bool) -> Snapshot:
     require_enough(project)
     snapshot: Snapshot = {split: [] for split in Split.values}
-    scored = project.texts.filter(label_count__gt=0).order_by("digest")
-    for split, *row in scored.values_list("split", "pk", "group", "final"):
+    labelled = project.texts.filter(label_count__gt=0).order_by("digest")
+    for split, *row in labelled.values_list("split", "pk", "group", "final"):
         snapshot[split].append(row)
     trained_on = {row[0] for row in snapshot[Split.TRAIN]}
     snapshot["samples"] = [
@@ -50,8 +64,7 @@ def take(project: Project, *, reviewed_samples: bool) -> Snapshot:
         for sample in (review.trainable(project) if reviewed_samples else ())
         if all(parent.pk in trained_on for parent in sample.parents)
     ]
-    unscored = project.texts.filter(split=Split.TRAIN, label_count=0, flagged=False).order_by("draw")
-    snapshot["unscored"] = list(unscored.values_list("pk", flat=True)[:MOST_UNSCORED])
+    snapshot["unscored"] = list(unscored(project).values_list("pk", flat=True))
     snapshot["guidelines"] = [f"{row.name}. {row.guideline}" for row in project.dimensions]
     return snapshot
 
@@ -74,12 +87,12 @@ def training_data(snapshot: Snapshot) -> TrainingData:
             samples.append(Sample("paraphrase", parents, scores, paraphrases[pk].paraphrase))
         elif len(parents) == 2:
             samples.append(Sample("concatenation", parents, scores, join(*(train.texts[parent] for parent in parents))))
-    unscored = contents(snapshot["unscored"])
+    others = contents(snapshot["unscored"])
     return TrainingData(
         train,
         examples(snapshot, Split.VALIDATION),
         samples,
-        [unscored[pk] for pk in snapshot["unscored"] if pk in unscored],
+        [others[pk] for pk in snapshot["unscored"] if pk in others],
         snapshot["guidelines"],
     )
 
@@ -100,9 +113,15 @@ def examples(snapshot: Snapshot, split: str) -> Examples:
     found = contents([row[0] for row in rows])
     if len(found) < len(rows):
         raise Refusal(_("Some of the biographies that this was started on have been removed. Start it anew."))
+    return replace(labels(snapshot, split), texts=[found[row[0]] for row in rows])
+
+
+def labels(snapshot: Snapshot, split: str) -> Examples:
+    """Without their texts, which may have been removed since."""
+    rows = snapshot[split]
     numbers: dict[int, int] = {}  # Groups are renumbered, since their ids differ from one install to another.
     return Examples(
-        [found[row[0]] for row in rows],
+        (),
         np.array([row[2] for row in rows], dtype=np.float32).reshape(len(rows), len(snapshot["guidelines"])),
         [numbers.setdefault(row[1], len(numbers)) for row in rows],
     )

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 
 from jobs.models import Job
 from labeling.models import Project, Text
+from modeling.ml.study import Arm as Planned
 
 
 class RunManager(models.Manager["Run"]):
@@ -90,9 +91,11 @@ class Study(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="studies")
     created_at = models.DateTimeField(default=timezone.now)
     options = models.JSONField()
-    plan = models.JSONField()  # "methods", "counts" and "seeds".
+    plan = models.JSONField()  # "methods", "counts" and "seeds", and any "paraphraser" or "corpus".
+    corpus = models.FileField(upload_to="corpora", blank=True)
     digest = models.CharField(max_length=64)
     results = models.JSONField(default=list)
+    comparison = models.JSONField(default=list)  # Of an ensemble's members and all their ensembles.
     snapshot = models.JSONField()
 
 
@@ -104,3 +107,7 @@ class Arm(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     seconds = models.FloatField(null=True)
     outcome = models.JSONField(null=True)
+
+    @property
+    def planned(self) -> Planned:
+        return Planned(self.augment, self.samples, self.seed)

@@ -19,9 +19,12 @@ from modeling.ml.interface import Model, Runtime
 from modeling.models import Run
 
 
-def runtime(checkpoints: str = "") -> Runtime:
-    folder = settings.CACHE_DIR / "checkpoints" / checkpoints if checkpoints else None
-    return Runtime(settings.CACHE_DIR, settings.DEVICE, folder)
+def runtime(checkpoints: Path | None = None) -> Runtime:
+    return Runtime(settings.CACHE_DIR, settings.DEVICE, checkpoints)
+
+
+def checkpoints(name: str) -> Path:
+    return settings.CACHE_DIR / "checkpoints" / name
 
 
 def save(model: Model) -> str:

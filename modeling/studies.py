@@ -1,72 +1,52 @@
-"""The augmentation study, with one job an arm, and the comparison of versions."""
+"""The papers' study, with one job an arm."""
 
-import csv
-import io
 import shutil
 import time
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
+from django.core.files import File
 from django.db import transaction
-from django.db.models import Avg, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from augmentation import batches, paraphrasers
+from augmentation import paraphrasers
 from jobs import kinds
 from jobs.errors import Refusal
-from jobs.models import Job, Queue, Worker
+from jobs.models import Job, Queue
 from jobs.running import Work
 from labeling.models import Project, Split
-from modeling import dataset, store, versions
-from modeling.analyses import Question
-from modeling.background import model_job, project_of, queue_for, relay
-from modeling.ml import comparison, registry, study
+from modeling import corpus_files, dataset, store
+from modeling.background import model_job, queue_for, relay
+from modeling.designs import Design
+from modeling.ml import registry, study
+from modeling.ml.comparison import Row
 from modeling.ml.interface import Options
 from modeling.models import Arm, Study
 
-DEFAULT_METHODS = ("ca", "lsr", "wmix")
-DEFAULT_COUNTS = (0, 1000, 2000, 3000, 4000, 5000)
-MOST_ARMS = 500
 CAVEAT = "Measured on the test labels. The generated samples were not reviewed."
 
 
-def arms_of(methods: Sequence[str], counts: Sequence[int], seeds: int) -> list[study.Arm]:
-    if not all(0 <= count <= batches.MAX_SAMPLES for count in counts):
-        raise Refusal(_("A number of samples goes from 0 to %(most)s.") % {"most": batches.MAX_SAMPLES})
-    if not 0 < len(study.arms(methods, counts, 1)) * seeds <= MOST_ARMS:
-        raise Refusal(_("A study has from 1 to %(most)s trainings.") % {"most": MOST_ARMS})
-    return study.arms(methods, counts, seeds)
-
-
-def estimate(project: Project, model: str, arms: int) -> float | None:
-    """Seconds, from this project's earlier trainings of the model. None if it has never trained one."""
-    names = study.PAPER_MEMBERS if model in registry.ENSEMBLES else [model]
-    each = Arm.objects.filter(study__project=project, study__options__model=model).aggregate(mean=Avg("seconds"))[
-        "mean"
-    ]
-    runs = [versions.versions(project).filter(options__model=name).first() for name in names]
-    if each is None and all(runs):
-        each = sum(run.seconds or 0 for run in runs if run)
-    workers = Worker.objects.serving(queue_for(model, Queue.TRAINING)).count()
-    return each and each * arms / max(workers, 1)
-
-
 @transaction.atomic
-def plan(project: Project, options: Options, methods: Sequence[str], counts: Sequence[int], seeds: int) -> Study:
+def plan(project: Project, design: Design, corpus: File[Any] | None = None) -> Study:
     """The same study of the same labels is found again, and so goes on where it stopped."""
-    arms = arms_of(methods, counts, seeds)
-    if "paraphrase" in methods:
-        paraphrasers.require(project)
-    snapshot = _with_test_labels(project)
-    wish = {"methods": list(methods), "counts": sorted(set(counts)), "seeds": seeds}
+    design.require_possible(project)
+    snapshot, options = dataset.take(project, reviewed_samples=False), asdict(design.options)
+    wish = {"methods": list(design.methods), "counts": sorted(set(design.counts)), "seeds": design.seeds}
+    if "paraphrase" in design.methods:
+        wish["paraphraser"] = paraphrasers.require(project).model
+    if corpus:
+        wish |= {"corpus": corpus.name, "corpus_sha256": corpus_files.digest(corpus)}
     found, created = project.studies.get_or_create(
-        digest=dataset.digest(snapshot, snapshot[Split.TEST], asdict(options), wish),
-        defaults={"options": asdict(options), "plan": wish, "snapshot": snapshot},
+        digest=dataset.digest(snapshot, snapshot[Split.TEST], options, wish),
+        defaults={"options": options, "plan": wish, "snapshot": snapshot},
     )
     if created:
-        Arm.objects.bulk_create(Arm(study=found, **asdict(arm)) for arm in arms)
+        Arm.objects.bulk_create(Arm(study=found, **asdict(arm)) for arm in design.arms)
+    if created and corpus:
+        corpus_files.keep(corpus, found.corpus, _models(design.options))
+        found.save(update_fields=["corpus"])
     return found
 
 
@@ -96,76 +76,61 @@ def stop(found: Study) -> None:
 @model_job(gettext_lazy("Training for a study"))
 def train_arm(work: Work, arm_id: int) -> None:
     arm = Arm.objects.select_related("study__project").get(pk=arm_id)
-    if arm.seconds is not None:
-        return
-    found, began, runtime = arm.study, time.monotonic(), store.runtime(f"arm-{arm.pk}")
-    data = dataset.augmented(work, found.snapshot, arm.augment, arm.samples, arm.seed)
-    test, options = dataset.examples(found.snapshot, Split.TEST), replace(Options(**found.options), seed=arm.seed)
-    arm.outcome = study.run_arm(options, data, test.texts, runtime, relay(work.report))
-    arm.seconds = time.monotonic() - began
-    with work.still_mine():
-        arm.save(update_fields=["outcome", "seconds"])
-    shutil.rmtree(runtime.checkpoints or "", ignore_errors=True)
+    found, checkpoints = arm.study, store.checkpoints(f"arm-{arm.pk}")
+    if arm.seconds is None:  # Else the worker died after the training, and only the summary is missing.
+        if arm.augment == "paraphrase":
+            _require_same_paraphraser(found)
+        data = dataset.augmented(work, found.snapshot, arm.augment, arm.samples, arm.seed)
+        began, options = time.monotonic(), replace(Options(**found.options), seed=arm.seed)
+        options = corpus_files.using(found.corpus, options, _models(options), checkpoints)
+        test = dataset.examples(found.snapshot, Split.TEST)
+        arm.outcome = study.run_arm(options, data, test.texts, store.runtime(checkpoints), relay(work.report))
+        arm.seconds = time.monotonic() - began
+        with work.still_mine():
+            arm.save(update_fields=["outcome", "seconds"])
+    shutil.rmtree(checkpoints, ignore_errors=True)
     summarise(found)
 
 
 def summarise(found: Study) -> None:
     """Outside any transaction, since it takes a while; repeated if another worker finished an arm meanwhile."""
-    finished = found.arms.exclude(seconds=None).order_by("pk")
+    finished, test = found.arms.exclude(seconds=None).order_by("pk"), dataset.labels(found.snapshot, Split.TEST)
     while True:
-        rows = list(finished.all())
-        arms = [study.Arm(arm.augment, arm.samples, arm.seed) for arm in rows]
-        found.results = study.summarise(
-            arms, [arm.outcome for arm in rows], [row[2] for row in found.snapshot[Split.TEST]]
-        )
-        found.save(update_fields=["results"])
-        if finished.count() == len(rows):
+        arms = list(finished.all())
+        found.results = study.summarise([arm.planned for arm in arms], [arm.outcome for arm in arms], test.scores)
+        plain = {arm.seed: arm.outcome for arm in arms if not arm.samples and arm.outcome}
+        if plain and found.options["model"] in registry.ENSEMBLES:
+            found.comparison = study.compare_members(
+                plain, dataset.labels(found.snapshot, Split.VALIDATION), test.scores
+            )
+        found.save(update_fields=["results", "comparison"])
+        if finished.count() == len(arms):
             return
 
 
 def describe(found: Study) -> dict[str, Any]:
     """As the command and the API give it."""
-    by_key = found.project.by_key
+
+    def keyed(rows: list[Row]) -> list[Row]:
+        return [row | {"dimensions": found.project.by_key(row["dimensions"])} for row in rows]
+
     return {
         "id": found.pk,
-        "model": found.options["model"],
+        **{choice: found.options[choice] for choice in ("model", "encoder", "settings")},
         **found.plan,
         "unfinished": unfinished(found).count(),
         "unreviewed_samples": True,
         "measured_on": "test",
-        "results": [row | {"dimensions": by_key(row["dimensions"])} for row in found.results],
+        "results": keyed(found.results),
+        "models": keyed(found.comparison),
     }
 
 
-def table_file(found: Study, samples: int, ending: str) -> str:
-    """The 2025 paper's Table 1."""
-    cells = study.table(found.results, found.project.keys, samples)
-    if ending == "tex":
-        return f"% {CAVEAT}\n{study.to_latex(cells)}"
-    sheet = io.StringIO()
-    csv.writer(sheet).writerows([[*cells[0], "Note"], *([*row, CAVEAT if row[0] else ""] for row in cells[1:])])
-    return sheet.getvalue()
+def _models(options: Options) -> list[str]:
+    return [member.model for member in study.members(options)]
 
 
-def comparison_question(project: Project) -> Question:
-    return Question(project, "comparison", compare_versions)
-
-
-@model_job(gettext_lazy("Comparing versions"))
-def compare_versions(work: Work, numbers: list[int]) -> None:
-    project = project_of(work)
-    test = dataset.examples(_with_test_labels(project), Split.TEST)
-    chosen = {f"v{number}": versions.require(project, number) for number in numbers}
-    scores = {name: store.load(version).predict(test.texts, relay(work.report)) for name, version in chosen.items()}
-    single = [name for name, version in chosen.items() if version.name not in registry.ENSEMBLES]
-    rows = comparison.compare_models(scores, test.scores, single if len(single) > 1 else ())
-    for row, version in zip(rows, chosen.values(), strict=False):
-        row |= {"kind": version.name, "unreviewed_samples": version.uses_unreviewed_samples}
-    comparison_question(project).keep(work, rows)
-
-
-def _with_test_labels(project: Project) -> dataset.Snapshot:
-    snapshot = dataset.take(project, reviewed_samples=False)
-    if not snapshot[Split.TEST]:
-        raise Refusal(_("No test biography is scored yet, so there is nothing to measure on. Score some more."))
-    return snapshot
+def _require_same_paraphraser(found: Study) -> None:
+    current = paraphrasers.require(found.project).model
+    if (planned := found.plan.get("paraphraser", current)) != current:
+        raise Refusal(_("This study's paraphrases are by %s. Set that model again, or start a new study.") % planned)

@@ -2,12 +2,10 @@
 
 import shutil
 import time
-import uuid
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from importlib.metadata import version as library_version
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -26,15 +24,15 @@ from jobs.errors import Refusal
 from jobs.models import Job, Queue
 from jobs.running import Work
 from labeling.models import Label, Project, Split
-from modeling import dataset, scoring, store, versions
-from modeling.background import model_job, queue_for, relay
+from modeling import corpus_files, dataset, scoring, store, versions
+from modeling.background import model_errors, model_job, queue_for, relay
 from modeling.ml import metrics, registry
 from modeling.ml.interface import Examples, Model, ModelError, Options, Progress, Step, TrainingData
+from modeling.ml.neural.settings import check
 from modeling.models import Run
 
 MOST_WAITING = 5
 DEFAULT_SAMPLES = 3000  # The 2025 paper's choice.
-MOST_CORPUS_BYTES = 2**30
 
 
 def options_for(model: str = "fast", encoder: str = "", **choices: Any) -> Options:
@@ -58,8 +56,8 @@ def plan(
         raise Refusal(_("A number of samples needs a method to generate them with."))
     if augment == "paraphrase":
         paraphrasers.require(project)
-    if corpus and (options.model not in ("bert", "roberta", "awd-lstm") or corpus.size > MOST_CORPUS_BYTES):
-        raise Refusal(_("A corpus is for bert, roberta and awd-lstm, and may be up to 1 GB."))
+    with model_errors():
+        check(options.settings)
     run = Run(
         project=project, options=asdict(options), augment=augment, created_by=user, last_label_id=_last_label_id()
     )
@@ -69,7 +67,7 @@ def plan(
             raise Refusal(_("An ensemble combines versions as they are. Train its members with the samples."))
         run.members, run.augment, run.samples = _members(project, members), "none", 0
     if corpus:
-        run.corpus.save(f"{uuid.uuid4()}.txt", corpus, save=False)
+        corpus_files.keep(corpus, run.corpus, [options.model])
     run.save()
     run.job = train.create(project.pk, user=user, queue=queue_for(options.model, Queue.TRAINING), run_id=run.pk)
     run.save(update_fields=["job"])
@@ -129,7 +127,8 @@ def _last_label_id() -> int:
 
 
 def _fit(work: Work, run: Run, data: TrainingData) -> Model:
-    runtime, options, report, saved_at = store.runtime(f"run-{run.pk}"), Options(**run.options), relay(work.report), 0.0
+    checkpoints, options = store.checkpoints(f"run-{run.pk}"), Options(**run.options)
+    runtime, report, saved_at = store.runtime(checkpoints), relay(work.report), 0.0
 
     def progress(step: Step) -> None:
         nonlocal saved_at
@@ -145,20 +144,10 @@ def _fit(work: Work, run: Run, data: TrainingData) -> Model:
 
     with store.scratch() as folder:
         members = [store.unpack(versions.require(run.project, number), folder / f"v{number}") for number in run.members]
-        model = registry.create(_with_corpus(options, run, runtime.checkpoints or folder), runtime)
+        model = registry.create(corpus_files.using(run.corpus, options, [run.name], checkpoints), runtime)
         model.fit(replace(data, members=members), progress)
-    shutil.rmtree(runtime.checkpoints or "", ignore_errors=True)
+    shutil.rmtree(checkpoints, ignore_errors=True)
     return model
-
-
-def _with_corpus(options: Options, run: Run, folder: Path) -> Options:
-    if not run.corpus:
-        return options
-    folder.mkdir(parents=True, exist_ok=True)
-    with run.corpus.open() as stored, (folder / "corpus.txt").open("wb") as local:
-        shutil.copyfileobj(stored, local)
-    setting = "general_corpus" if options.model == "awd-lstm" else "domain_corpus"
-    return replace(options, settings={**options.settings, "adapt": True, setting: local.name})
 
 
 def _measure(model: Model, splits: dict[str, Examples], progress: Progress) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from modeling.api import insight as insight_api
+from modeling.api import studies as studies_api
 from modeling.api import versions as versions_api
 from modeling.views import explaining, insight, studies, versions
 
@@ -16,6 +17,7 @@ pages = [
     path("learning-curve/", insight.learning_curve_page, name="learning-curve"),
     path("lessons/", insight.lessons_page, name="lessons"),
     path("studies/", studies.study_list, name="studies"),
+    path("studies/estimate/", studies.study_estimate, name="study-estimate"),
     path("studies/<int:pk>/", studies.study_page, name="study"),
 ]
 
@@ -31,9 +33,9 @@ endpoints = [
     path("learning-curve/", insight_api.LearningCurve.as_view(), name="api-learning-curve"),
     path("lessons/", insight_api.Lessons.as_view(), name="api-lessons"),
     path("comparison/", insight_api.Comparison.as_view(), name="api-comparison"),
-    path("studies/", insight_api.Studies.as_view(), name="api-studies"),
-    path("studies/<int:pk>/", insight_api.OneStudy.as_view(), name="api-study"),
+    path("studies/", studies_api.Studies.as_view(), name="api-studies"),
+    path("studies/<int:pk>/", studies_api.OneStudy.as_view(), name="api-study"),
     path(
-        "studies/<int:pk>/table-<int:samples>.<slug:ending>", insight_api.StudyTable.as_view(), name="api-study-table"
+        "studies/<int:pk>/table-<int:samples>.<slug:ending>", studies_api.StudyTable.as_view(), name="api-study-table"
     ),
 ]

@@ -16,7 +16,7 @@ from jobs import kinds
 from jobs.models import Job, Queue, Worker
 from jobs.running import Work
 from labeling.models import Invitation, Prediction, Project
-from modeling.models import Explanation, Run
+from modeling.models import Arm, Explanation, Run, Study
 from semblanza import backups, installation
 
 HOUR, DAY, MONTH = timedelta(hours=1), timedelta(days=1), timedelta(days=30)
@@ -62,6 +62,8 @@ def _clear_models() -> None:
             default_storage.delete(name)
     for run in Run.objects.exclude(corpus="").exclude(job__in=Job.objects.open()):
         run.corpus.delete()
+    for study in Study.objects.exclude(corpus="").exclude(pk__in=Arm.objects.filter(seconds=None).values("study")):
+        study.corpus.delete()
 
 
 def _clear_results(project: Project) -> None:

@@ -57,6 +57,7 @@ PAGES = {
     "learning-curve": ("", {"get": V, "post": E}),
     "lessons": ("", {"get": V, "post": E}),
     "studies": ("", {"get": V, "post": M}),
+    "study-estimate": ("", {"post": M}),
     "study": ("study", {"get": V, "post": M}),
     "directors": ("", {"get": V}),
     "director": ("director", {"get": V}),

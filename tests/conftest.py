@@ -21,7 +21,7 @@ from labeling import credentials, flags, labels, people, searching
 from labeling.intake import aliases, imports, proposals
 from labeling.intake.entries import Options as ImportOptions
 from labeling.models import Biography, Company, Director, Membership, Project, Text
-from modeling import explanations, lessons, studies, training
+from modeling import comparisons, designs, explanations, lessons, studies, training
 from tests.services import Postgres
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -249,10 +249,10 @@ def furnished(transactional_db, project, corpus, manager, expert, colleague, add
     merge = aliases.merge(manager, "director", corpus[1].director_id, corpus[2].director_id)
     proposals.searching(project)
     run, batch = train(), batches.start(manager, "ca", 5, seed=0)
-    study = studies.plan(project, training.options_for(steps=10, quick=True), ["ca"], [10], 1)
+    study = studies.plan(project, designs.Design(training.options_for(steps=10, quick=True), ["ca"], [10], 1))
     studies.resume(study)
     lessons.question(project, run).ask(manager, run_id=run.pk)
-    studies.comparison_question(project).ask(manager, numbers=[1])
+    comparisons.question(project).ask(manager, numbers=[1])
     explanations.get_or_request(run, biography.text_id)
     work()
     release = releases.start(manager, HOSTILE, sep.Selection())

@@ -18,7 +18,7 @@ from labeling.api.base import ACCEPTED, ProjectView
 from labeling.api.scoring import BiographyView
 from labeling.models import Role
 from modeling import explanations, scoring, training, trials, versions
-from modeling.forms import run_choices
+from modeling.forms import read_settings, run_choices
 from modeling.ml import registry
 from modeling.models import Run
 
@@ -35,14 +35,21 @@ def asked_version(view: ProjectView) -> Run:
     return versions.require(view.project, query.validated_data["version"])
 
 
-class TrainingSerializer(serializers.Serializer[Any]):
+class ModelSerializer(serializers.Serializer[Any]):
     model = serializers.ChoiceField(list(registry.MODELS), default="fast")
+    encoder = serializers.CharField(max_length=300, required=False)
+    settings = serializers.CharField(max_length=1000, required=False, help_text="As in: epochs=4 rate=3e-5")
+    corpus = serializers.FileField(required=False)
+
+    def validate_settings(self, text: str) -> dict[str, Any]:
+        return read_settings(text)
+
+
+class TrainingSerializer(ModelSerializer):
     augment = serializers.ChoiceField(METHODS, required=False, help_text="Without it, the reviewed samples are used.")
     samples = serializers.IntegerField(min_value=0, max_value=MAX_SAMPLES, required=False)
     seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)
-    encoder = serializers.CharField(max_length=300, required=False)
     adapt = serializers.BooleanField(required=False)
-    corpus = serializers.FileField(required=False)
     members = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=2**31 - 1), max_length=12, required=False
     )

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from labeling.dimensions import Colour
 from modeling.drawing.charts import Chart, Series
-from modeling.ml.study import METHOD_NAMES
+from modeling.ml.tables import METHOD_NAMES
 
 Row = dict[str, Any]
 
@@ -36,20 +36,25 @@ def method_name(augment: str) -> str:
 
 
 def by_sample_count(rows: Sequence[Row], measure: str, name: str) -> Chart:
-    """Each method's line starts from the arm without augmentation."""
+    """Each method's line starts from the arm without augmentation.
+
+    Beside an ensemble stands its AWD-LSTM alone with CA, as in the 2025 paper's Figure 5.
+    """
     start = [row for row in rows if not row["samples"]]
     lines: dict[str, list[Row]] = defaultdict(lambda: list(start))
     for row in rows:
         if row["samples"]:
-            lines[row["augment"]].append(row)
+            lines[method_name(row["augment"])].append(row)
+    if (joined := lines.get(method_name("ca"))) and "awd-lstm" in joined[0].get("members", ()):
+        lines[_("AWD-LSTM, CA")] = [row | row["members"]["awd-lstm"] for row in joined]
     series = [
         Series(
-            method_name(method),
+            title,
             [(row["samples"], row[measure]) for row in line],
             colour,
             [row["intervals"][measure] for row in line],
         )
-        for (method, line), colour in zip((lines or {"none": start}).items(), cycle(Colour.values))
+        for (title, line), colour in zip((lines or {method_name("none"): start}).items(), cycle(Colour.values))
     ]
     return Chart(
         _("%(measure)s by number of samples") % {"measure": name}, series, _("Samples added"), name, y_from=None

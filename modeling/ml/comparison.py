@@ -50,18 +50,27 @@ class Measured:
             ],
         }
 
+    def overall(self) -> Row:
+        row = self.row()
+        return {key: row[key] for key in (*MEASURES, "intervals")}
+
     def _differences(self, baseline: "Measured", measure: str) -> list[Row]:
         values = self.means[measure] - baseline.means[measure]
         intervals = bootstrap.intervals(self.replicates[measure] - baseline.replicates[measure])
         return [{"value": _number(value), "interval": ends} for value, ends in zip(values, intervals, strict=True)]
 
 
-def compare_models(predictions: Mapping[str, ArrayLike], labels: ArrayLike, members: Sequence[str] = ()) -> list[Row]:
-    """The 2024 paper's comparison: a row a model, with differences from the first, then the bound of `members`."""
-    measured = [(name, Measured(labels, [scores]), False) for name, scores in predictions.items()]
+def compare_models(
+    runs: Mapping[str, Sequence[ArrayLike]], labels: ArrayLike, members: Sequence[str] = ()
+) -> list[Row]:
+    """The 2024 paper's comparison, from each model's predictions by seed.
+
+    A row a model, with differences from the first, then the bound of `members`.
+    """
+    measured = [(name, Measured(labels, seeds), False) for name, seeds in runs.items()]
     if members:
-        bound = oracle(np.asarray([predictions[name] for name in members]), labels)
-        measured.append(("lower bound", Measured(labels, [bound]), True))
+        bounds = [oracle(np.asarray(votes), labels) for votes in zip(*(runs[name] for name in members), strict=True)]
+        measured.append(("lower bound", Measured(labels, bounds), True))
     return [
         {"model": name, "reference": reference, **model.row(measured[0][1] if position else None)}
         for position, (name, model, reference) in enumerate(measured)

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save_file
 from modeling.ml import registry, stacking
 from modeling.ml.interface import (
     Assessment,
+    Examples,
     Explanation,
     Model,
     ModelError,
@@ -38,6 +39,26 @@ def oracle(votes: ArrayLike, labels: ArrayLike) -> Scores:
     scores = np.asarray(votes, dtype=np.float32)
     nearest = np.abs(scores - np.asarray(labels)).argmin(axis=0)
     return np.take_along_axis(scores, nearest[None], axis=0)[0]
+
+
+def require_enough_to_stack(validation_labels: int) -> None:
+    if validation_labels < FEWEST_TO_STACK:
+        raise ModelError(
+            _(
+                "Stacking learns from validation labels, and needs at least %(fewest)s; there are %(count)s. Score "
+                "more biographies, or use average."
+            )
+            % {"fewest": FEWEST_TO_STACK, "count": validation_labels}
+        )
+
+
+def every_way(votes: Votes, held_out_votes: Votes, held_out: Examples, seed: int) -> dict[str, Scores]:
+    """What each ensemble makes of the votes. Stacking is left out if there are too few labels to fit it on."""
+    scores = {"average": Average.combine(votes), "median": Median.combine(votes), "majority": Majority.combine(votes)}
+    if len(held_out.scores) >= FEWEST_TO_STACK:
+        weights = stacking.fit(held_out_votes, held_out.scores, held_out.groups, seed, silent)
+        scores["stacking"] = stacking.predict(weights, votes)
+    return scores
 
 
 class Ensemble(ABC):
@@ -87,7 +108,8 @@ class Ensemble(ABC):
 
 
 class Average(Ensemble):
-    def combine(self, votes: Votes) -> Scores:
+    @staticmethod
+    def combine(votes: Votes) -> Scores:
         return votes.mean(axis=0)
 
     def explain(self, text: str) -> Explanation:
@@ -102,12 +124,14 @@ class Average(Ensemble):
 
 
 class Median(Ensemble):
-    def combine(self, votes: Votes) -> Scores:
+    @staticmethod
+    def combine(votes: Votes) -> Scores:
         return np.median(votes, axis=0)
 
 
 class Majority(Ensemble):
-    def combine(self, votes: Votes) -> Scores:
+    @staticmethod
+    def combine(votes: Votes) -> Scores:
         """The mean of the members in the band with most votes. In a tie, the earliest member's band wins."""
         bands = band(votes)
         support = (bands[:, None] == bands[None]).sum(axis=1)
@@ -122,14 +146,7 @@ class Stacking(Ensemble):
     def fit(self, data: TrainingData, progress: Progress = silent) -> None:
         """On the validation examples: on those that they trained on, members look better than they are."""
         held_out = data.validation
-        if len(held_out.texts) < FEWEST_TO_STACK:
-            raise ModelError(
-                _(
-                    "Stacking learns from validation labels, and needs at least %(fewest)s; there are %(count)s. Score "
-                    "more biographies, or use average."
-                )
-                % {"fewest": FEWEST_TO_STACK, "count": len(held_out.texts)}
-            )
+        require_enough_to_stack(len(held_out.texts))
         super().fit(data, progress)
         votes = self.votes(held_out.texts, progress)
         self.weights = stacking.fit(votes, held_out.scores, held_out.groups, self.options.seed, progress)

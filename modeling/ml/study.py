@@ -13,22 +13,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from modeling.ml import registry
-from modeling.ml.comparison import Measured, Row
-from modeling.ml.interface import Model, ModelError, Options, Progress, Runtime, Step, TrainingData, silent
+from modeling.ml import ensembles, registry
+from modeling.ml.comparison import Measured, Row, compare_models
+from modeling.ml.interface import Examples, Model, ModelError, Options, Progress, Runtime, Step, TrainingData, silent
 from modeling.ml.neural.settings import SETTINGS
 from modeling.ml.wording import _
 
 BASELINE = ("none", 0)
 FAST_STEPS = 600
 PAPER_MEMBERS = ("bert", "roberta", "awd-lstm")
-METHOD_NAMES = {"none": "None", "ca": "CA", "ca-logit": "CA, Eq. 3", "lsr": "LSR", "wmix": "WMix"}
-TABLE_MEASURES = {"mae": ("MAE", ".3f"), "rmse": ("RMSE", ".3f"), "r": ("r", ".3f"), "hit_rate": ("Hit rate", ".1%")}
-LATEX_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
-)
+SINGLE = [name for name in registry.MODELS if name not in registry.ENSEMBLES]
+MOST_MEMBERS = 12
 
 Outcome = Mapping[str, Any]
 
@@ -51,6 +46,26 @@ def arms(methods: Iterable[str], counts: Iterable[int], seeds: int | Iterable[in
     return [Arm(augment, samples, seed) for seed in chosen for augment, samples in settings]
 
 
+def members(options: Options) -> list[Options]:
+    """The models that an arm trains. Of an ensemble's settings, one such as `bert.epochs` is for that member alone."""
+    if options.model not in registry.ENSEMBLES:
+        return [options]
+    given = options.settings.get("members", PAPER_MEMBERS)
+    names = given.split(",") if isinstance(given, str) else given
+    if not (isinstance(names, Sequence) and 2 <= len(names) <= MOST_MEMBERS and all(name in SINGLE for name in names)):
+        raise ModelError(_("The setting members must list from 2 to %s models that are not ensembles.") % MOST_MEMBERS)
+    shared = {key: value for key, value in options.settings.items() if key.partition(".")[0] not in ("members", *names)}
+
+    def member(position: int, name: str) -> Options:
+        prefix = f"{name}."
+        own = {key.removeprefix(prefix): value for key, value in options.settings.items() if key.startswith(prefix)}
+        seed = options.seed + 1000 * names[:position].count(name)  # Or a model named twice would be the same twice.
+        encoder = str(own.pop("encoder", options.encoder))
+        return replace(options, model=name, seed=seed, encoder=encoder, settings=shared | own)
+
+    return [member(position, name) for position, name in enumerate(names)]
+
+
 def steps(options: Options, labels: int) -> int:
     """How long every arm trains. It depends on the labels and never on the samples."""
     if options.steps:
@@ -66,22 +81,19 @@ def run_arm(
     """Trains on `data` and its samples, and returns plain data. It is never shown the test labels."""
     if options.model not in registry.ENSEMBLES:
         return _run_model(options, data, test_texts, runtime, progress)[1]
-    names = options.settings.get("members", PAPER_MEMBERS)
-    if isinstance(names, str) or len(names) < 2 or not set(names) <= set(registry.MODELS) - set(registry.ENSEMBLES):
-        raise ModelError(_("The setting members must list at least two models that are not ensembles."))
+    chosen = members(options)
     runtime.cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=runtime.cache) as scratch:
-        members = []
         # Among the checkpoints when there are any, so a killed arm does not train a finished member again.
-        folders = [(runtime.checkpoints or Path(scratch)) / f"member-{position}" for position in range(len(names))]
-        for position, (name, folder) in enumerate(zip(names, folders, strict=True)):
-            # A model named twice would otherwise be the same model twice.
-            own = replace(options, model=name, seed=options.seed + 1000 * list(names[:position]).count(name))
-            members.append(_run_member(own, data, test_texts, runtime, progress, folder))
+        folders = [(runtime.checkpoints or Path(scratch)) / f"member-{position}" for position in range(len(chosen))]
+        trained = [
+            _run_member(member, data, test_texts, runtime, progress, folder)
+            for member, folder in zip(chosen, folders, strict=True)
+        ]
         ensemble = registry.create(options, runtime)
         ensemble.fit(replace(data, members=folders), progress)
         outcome = _outcome(ensemble, data, test_texts, progress)
-    return {**outcome, "steps": members[0]["steps"], "curve": members[0]["curve"], "members": members}
+    return {**outcome, "steps": trained[0]["steps"], "curve": trained[0]["curve"], "members": trained}
 
 
 def summarise(
@@ -108,42 +120,42 @@ def summarise(
     rows = []
     for (augment, samples), runs in finished.items():
         paired = (augment, samples) != BASELINE and runs.keys() <= plain.keys()
+        first, named = next(iter(runs.values())), [_named_members(run) for run in runs.values()]
         rows.append(
             {
                 "augment": augment,
                 "samples": samples,
                 **measure(runs.values()).row(measure(plain[seed] for seed in runs) if paired else None),
                 "generated": min(run["generated"] for run in runs.values()),
-                "steps": next(iter(runs.values()))["steps"],
+                "steps": first["steps"],
                 "curve": _mean_curve([run["curve"] for run in runs.values()]),
+                "notes": first["notes"]
+                + [f"{name}: {note}" for name, member in named[0].items() for note in member["notes"]],
+                "members": {name: measure(run[name] for run in named).overall() for name in named[0]},
             }
         )
     return rows
 
 
-def table(rows: Sequence[Row], dimension_keys: Sequence[str], samples: int) -> list[list[str]]:
-    """The paper's Table 1, header first: no augmentation, then each method with `samples` samples."""
-    cells = [["Augmentation", "Metric", *dimension_keys, "Mean"]]
-    for row in rows:
-        if row["samples"] not in (0, samples):
-            continue
-        name = METHOD_NAMES.get(row["augment"], row["augment"].capitalize())
-        heading = f"{name} (+{row['generated']} inputs)" if row["samples"] else name
-        for measure, (title, style) in TABLE_MEASURES.items():
-            figures = [column[measure] for column in (*row["dimensions"], row)]
-            cells.append([heading, title, *("n/a" if figure is None else format(figure, style) for figure in figures)])
-            heading = ""
-    return cells
+def compare_members(outcomes: Mapping[int, Outcome], validation: Examples, test_scores: ArrayLike) -> list[Row]:
+    """The 2024 paper's comparison, from an ensemble's outcomes by seed: members, every ensemble, the lower bound."""
+    runs = defaultdict(list)
+    for seed, outcome in outcomes.items():
+        named = _named_members(outcome)
+        votes, held_out = (
+            np.array([member[split] for member in named.values()], np.float32) for split in ("test", "validation")
+        )
+        combined = ensembles.every_way(votes, held_out, validation, seed)
+        for name, scores in (dict(zip(named, votes, strict=True)) | combined).items():
+            runs[name].append(scores)
+    return compare_models(runs, test_scores, list(named))
 
 
-def to_latex(table: Sequence[Sequence[str]]) -> str:
-    """A tabular that needs no package, with a rule above each row whose first cell is filled."""
-    lines = [rf"\begin{{tabular}}{{ll{'r' * (len(table[0]) - 2)}}}"]
-    for row in table:
-        if row[0]:
-            lines.append(r"\hline")
-        lines.append(" & ".join(cell.translate(LATEX_ESCAPES) for cell in row) + r" \\")
-    return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+def _named_members(outcome: Outcome) -> dict[str, Outcome]:
+    named: dict[str, Outcome] = {}
+    for position, member in enumerate(outcome.get("members", ()), start=1):
+        named[f"{member['model']} ({position})" if member["model"] in named else member["model"]] = member
+    return named
 
 
 def _run_model(

@@ -1,48 +1,63 @@
+from contextlib import suppress
 from typing import Any
 
 from django.db.models import Count, Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
+from jobs.errors import Refusal
 from jobs.models import Job
 from labeling import parameters
 from labeling.access import project_page
-from labeling.models import Membership, Role
-from modeling import studies
+from labeling.models import Membership, Project, Role
+from modeling import comparisons, designs, estimates, studies
 from modeling.drawing import figures
-from modeling.forms import ComparisonForm, StudyForm, study_options
-from modeling.models import Study
+from modeling.forms import ComparisonForm, StudyForm, study_design
+from modeling.ml.interface import ModelError, Options
+from modeling.ml.tables import at_count
+from modeling.views import tables
 from modeling.views.insight import state_of
 
 PAPERS_COUNT = 3000
 CHARTED = {"rmse": "RMSE", "mae": "MAE", "hit_rate": _("Hit rate")}
-TABLE_TYPES = {"csv": "text/csv; charset=utf-8", "tex": "application/x-tex"}
 
 
 @project_page(post=Role.MANAGER)
 def study_list(request: HttpRequest, member: Membership) -> HttpResponse:
-    project = member.project
-    form = StudyForm(request.POST if "model" in request.POST else None)
+    project, question = member.project, comparisons.question(member.project)
+    if ending := request.GET.get("table"):
+        rows = question.answer.result if question.answer else []
+        return tables.of_models(rows, project.keys, request.GET.get("of", ""), ending, "versions")
+    if preset := designs.PRESETS.get(request.POST.get("preset", "")):
+        return _start(project, preset.design)
+    form = StudyForm(project, request.POST if "model" in request.POST else None, request.FILES or None)
+    if form.is_valid():
+        return _start(project, study_design(form.cleaned_data), form.cleaned_data["corpus"])
     comparison_form = ComparisonForm(project, request.POST if "compare" in request.POST else None)
-    question = studies.comparison_question(project)
     if comparison_form.is_valid():
         question.ask(member, numbers=comparison_form.cleaned_data["numbers"])
         return redirect("studies", project.slug)
-    context = state_of(question) | {"form": form, "comparison_form": comparison_form}
-    if form.is_valid():
-        wish = dict(form.cleaned_data)
-        model = wish.pop("model")
-        if "start" in request.POST:
-            study = studies.plan(project, study_options(model), **wish)
-            studies.resume(study)
-            return redirect("study", project.slug, study.pk)
-        arms = len(studies.arms_of(**wish))
-        seconds = studies.estimate(project, model, arms)
-        context |= {"arms": arms, "minutes": seconds and max(1, round(seconds / 60))}
-    listed = project.studies.defer("snapshot", "results").order_by("-pk")
-    context["studies"] = listed.annotate(total=Count("arms"), done=Count("arms", filter=~Q(arms__seconds=None)))
+    listed = project.studies.defer("snapshot", "results", "comparison").order_by("-pk")
+    context = state_of(question) | {
+        "form": form,
+        "comparison_form": comparison_form,
+        "studies": listed.annotate(total=Count("arms"), done=Count("arms", filter=~Q(arms__seconds=None))),
+        "presets": [
+            {"name": name, "preset": preset, **_outlook(project, preset.design)}
+            for name, preset in (designs.PRESETS.items() if member.is_manager else ())
+        ],
+    }
     return render(request, "modeling/studies.html", context)
+
+
+@project_page(None, post=Role.MANAGER)
+def study_estimate(request: HttpRequest, member: Membership) -> HttpResponse:
+    """Follows the form as it is filled in."""
+    form = StudyForm(member.project, request.POST)
+    if not form.is_valid():
+        return render(request, "modeling/estimate.html", {"obstacle": next(iter(form.errors.values()))[0]})
+    return render(request, "modeling/estimate.html", _outlook(member.project, study_design(form.cleaned_data)))
 
 
 @project_page(post=Role.MANAGER)
@@ -55,31 +70,40 @@ def study_page(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
     asked = parameters.number(request.GET, "samples")
     count = min(counts, key=lambda count: abs(count - (PAPERS_COUNT if asked is None else asked)), default=0)
     if ending := request.GET.get("table"):
-        return table_response(study, count, ending)
-    jobs = [arm.job for arm in studies.unfinished(study)]
-    total = study.arms.count()
+        return tables.of_study(study, request.GET.get("of", "table-1"), count, ending)
+    left = list(studies.unfinished(study))
+    jobs, total = [arm.job for arm in left if arm.job], study.arms.count()
     context: dict[str, Any] = {
         "study": study,
         "total": total,
-        "done": total - len(jobs),
-        "job": next((job for job in jobs if job and job.is_open), None),
-        "failure": next((job.error for job in jobs if job and job.state == Job.State.FAILED), ""),
+        "done": total - len(left),
+        "job": next((job for job in jobs if job.is_open), None),
+        "failure": next((job.error for job in jobs if job.state == Job.State.FAILED), ""),
         "counts": counts,
         "count": count,
     }
+    if arms := [arm.planned for arm in left]:
+        with suppress(ModelError):  # Its jobs say what is wrong with its settings.
+            context["estimate"] = estimates.on_workers(member.project, Options(**study.options), arms)
     if rows := [row | {"name": figures.method_name(row["augment"])} for row in study.results]:
-        at_count = [row for row in rows if row["samples"] in (0, count)]
         context |= {
             "rows": rows,
-            "at_count": at_count,
+            "at_count": at_count(rows, count),
             "charts": [figures.by_sample_count(rows, measure, str(name)) for measure, name in CHARTED.items()],
-            "loss_charts": figures.study_losses(at_count),
+            "loss_charts": figures.study_losses(at_count(rows, count)),
         }
     return render(request, "modeling/study.html", context)
 
 
-def table_response(study: Study, samples: int, ending: str) -> HttpResponse:
-    if ending not in TABLE_TYPES:
-        raise Http404
-    headers = {"Content-Disposition": f'attachment; filename="study-{study.pk}.{ending}"'}
-    return HttpResponse(studies.table_file(study, samples, ending), content_type=TABLE_TYPES[ending], headers=headers)
+def _start(project: Project, design: designs.Design, corpus: Any = None) -> HttpResponse:
+    study = studies.plan(project, design, corpus)
+    studies.resume(study)
+    return redirect("study", project.slug, study.pk)
+
+
+def _outlook(project: Project, design: designs.Design) -> dict[str, Any]:
+    try:
+        design.require_possible(project)
+    except Refusal as refusal:
+        return {"obstacle": str(refusal)}
+    return {"estimate": estimates.on_workers(project, design.options, design.arms)}

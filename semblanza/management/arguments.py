@@ -1,16 +1,16 @@
 """Arguments and output that the modelling commands share."""
 
-import json
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.core.management.base import CommandParser
 
 from augmentation.batches import MAX_SAMPLES, MAX_SEED
 from modeling.ml import registry
+from modeling.ml.interface import ModelError
 from modeling.ml.metrics import MEASURES
+from modeling.ml.neural.settings import parse
 
 T = TypeVar("T")
 
@@ -35,12 +35,10 @@ def several(read: Callable[[str], T]) -> Callable[[str], list[T]]:
 
 
 def setting(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"{text!r} is not NAME=VALUE")
-    with suppress(ValueError):
-        return name, json.loads(value)
-    return name, value
+    try:
+        return parse(text)
+    except ModelError as error:
+        raise ArgumentTypeError(error) from error
 
 
 def add_model_choices(parser: CommandParser) -> None:

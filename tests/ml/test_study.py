@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from modeling.ml import bootstrap, study
+from modeling.ml import bootstrap, study, tables
 from modeling.ml.comparison import compare_models
-from modeling.ml.interface import ModelError, Sample
+from modeling.ml.interface import ModelError, Options, Sample
 from modeling.ml.metrics import MEASURES, evaluate
 from modeling.ml.study import Arm
 from tests.ml.cases import DATA, TEST, Cancelled, cancel_at, options
@@ -22,7 +22,14 @@ COPIES = [Sample("copy", (0,), DATA.train.scores[0].tolist(), DATA.train.texts[0
 def outcome(error, loss=0.5, generated=100):
     curve = [{"step": 10, "loss": loss, "validation_loss": None}]
     test = (LABELS + error).tolist()
-    return {"test": test, "validation": LABELS.tolist(), "curve": curve, "steps": 10, "generated": generated}
+    return {
+        "test": test,
+        "validation": LABELS.tolist(),
+        "curve": curve,
+        "steps": 10,
+        "generated": generated,
+        "notes": [],
+    }
 
 
 def test_web_process_can_import_the_study_without_torch():
@@ -53,6 +60,25 @@ def test_ensemble_arm_trains_its_members_first(encoder, runtime):
     assert first != pytest.approx(second)
     assert result["test"] == pytest.approx((first + second) / 2, abs=1e-6)
     assert not list(runtime.cache.iterdir())
+
+
+def test_member_takes_the_shared_settings_and_then_its_own():
+    settings = {"members": "bert,awd-lstm,bert", "epochs": 2, "rate": 0.1, "bert.rate": 0.2, "bert.encoder": "beto"}
+    found = study.members(Options("median", seed=1, settings=settings))
+    assert [(member.seed, member.encoder, member.settings) for member in found] == [
+        (1, "beto", {"epochs": 2, "rate": 0.2}),
+        (1, "", {"epochs": 2, "rate": 0.1}),
+        (1001, "beto", {"epochs": 2, "rate": 0.2}),
+    ]
+
+
+def test_comparison_of_members_repeats_the_arm_s_own_ensemble(encoder, runtime):
+    chosen = options("stacking", encoder, steps=3, seed=4, members=["bert", "bert"])
+    result = json.loads(json.dumps(study.run_arm(chosen, DATA, TEST.texts, runtime)))
+    rows = {row["model"]: row for row in study.compare_members({4: result}, DATA.validation, TEST.scores)}
+    assert list(rows) == ["bert", "bert (2)", "average", "median", "majority", "stacking", "lower bound"]
+    assert rows["stacking"]["mae"] == pytest.approx(evaluate(TEST.scores, result["test"])["mae"], abs=1e-7)
+    assert rows["stacking"]["mae"] != pytest.approx(rows["average"]["mae"], abs=1e-5)
 
 
 def test_killed_ensemble_arm_keeps_its_finished_members(encoder, runtime, tmp_path):
@@ -112,13 +138,14 @@ def test_study_can_be_summarised_on_validation_labels():
 def test_dimension_that_nobody_has_gives_no_correlation_and_valid_json():
     rows = study.summarise(study.arms(["ca"], [100], 1), [outcome(0.2), outcome(0.1)], LABELS * [1, 0])
     assert (rows[1]["dimensions"][1]["r"], rows[1]["dimensions"][1]["intervals"]["r"]) == (None, None)
-    assert study.table(rows, ["F", "L"], 100)[3] == ["", "r", "1.000", "n/a", "1.000"]
+    assert tables.by_dimension(rows, ["F", "L"])[3] == ["", "r", "1.000", "n/a", "1.000"]
     json.dumps(rows, allow_nan=False)
 
 
 def test_table_has_four_measures_for_the_baseline_and_each_method_at_one_count():
     outcomes = [outcome(0.2), outcome(0.3), outcome(0.0, generated=150)]
-    cells = study.table(study.summarise(study.arms(["ca"], [100, 200], 1), outcomes, LABELS), ["F", "L"], 200)
+    rows = study.summarise(study.arms(["ca"], [100, 200], 1), outcomes, LABELS)
+    cells = tables.by_dimension(tables.at_count(rows, 200), ["F", "L"])
     assert cells[:2] == [["Augmentation", "Metric", "F", "L", "Mean"], ["None", "MAE", "0.200", "0.200", "0.200"]]
     assert [row[:3] for row in cells[5:]] == [
         ["CA (+150 inputs)", "MAE", "0.000"],
@@ -128,8 +155,21 @@ def test_table_has_four_measures_for_the_baseline_and_each_method_at_one_count()
     ]
 
 
+def test_table_of_intervals_has_a_line_a_row():
+    rows = study.summarise(study.arms(["ca"], [100], 1), [outcome(0.2), outcome(0.1)], LABELS)
+    plain, joined = (
+        dict(zip(tables.with_intervals(rows)[0], line, strict=True)) for line in tables.with_intervals(rows)[1:]
+    )
+    assert (plain["Augmentation"], plain["MAE, 95% interval"], plain["MAE difference"]) == (
+        "None",
+        "[0.200, 0.200]",
+        "",
+    )
+    assert (joined["RMSE difference"], joined["RMSE difference, 95% interval"]) == ("-0.1000", "[-0.1000, -0.1000]")
+
+
 def test_latex_escapes_what_a_user_typed():
-    latex = study.to_latex([["M&A", r"\input{x}", "R_D"], ["", "[a]", "90%"]])
+    latex = tables.to_latex([["M&A", r"\input{x}", "R_D"], ["", "[a]", "90%"]])
     assert latex.splitlines()[:4] == [
         r"\begin{tabular}{llr}",
         r"\hline",
@@ -140,6 +180,6 @@ def test_latex_escapes_what_a_user_typed():
 
 def test_model_comparison_ends_with_the_lower_bound_as_a_reference():
     predictions = {"bert": LABELS + np.array([0.1, 0.3]), "fast": LABELS + np.array([0.3, 0.1]), "other": LABELS}
-    rows = compare_models(predictions, LABELS, members=["bert", "fast"])
+    rows = compare_models({name: [scores] for name, scores in predictions.items()}, LABELS, members=["bert", "fast"])
     assert [row["mae"] for row in rows] == pytest.approx([0.2, 0.2, 0, 0.1])
     assert [row["reference"] for row in rows] == [False, False, False, True]

@@ -1,12 +1,6 @@
 import pytest
-from django.conf import settings
 
-from augmentation import paraphrasers
-from jobs import running
-from jobs.models import Job
 from labeling import labels
-from modeling import studies, training
-from modeling.drawing import figures
 from modeling.ml import gender
 from tests.conftest import CAREERS
 
@@ -67,7 +61,7 @@ def test_only_gender_forms_change(masculine, feminine):
     assert gender.rewrite(feminine, feminine=False) == masculine
 
 
-def test_versions_are_compared_with_the_oracle_as_a_reference(corpus, train, ask):
+def test_versions_are_compared_with_the_oracle_as_a_reference(corpus, train, ask, browse, viewer):
     train(), train(seed=1), train("median")
     rows = ask("comparison", {"versions": [1, 2, 3]})
     assert [(row["model"], row["reference"]) for row in rows] == [
@@ -77,39 +71,5 @@ def test_versions_are_compared_with_the_oracle_as_a_reference(corpus, train, ask
         ("lower bound", True),
     ]
     assert rows[3]["mae"] <= min(row["mae"] for row in rows[:2])
-
-
-def test_study_has_a_job_an_arm_and_goes_on_where_it_stopped(project, corpus, work, browse, viewer):
-    def plan():
-        return studies.plan(project, training.options_for(steps=10, quick=True), ["ca", "lsr"], [0, 20], 2)
-
-    assert studies.estimate(project, "fast", 6) is None
-    studies.resume(plan())
-    assert Job.objects.open().count() == 6
-    running.run(Job.objects.open().earliest("pk").pk, "test")
-    studies.stop(plan())
-    assert studies.estimate(project, "fast", 5) == pytest.approx(5 * plan().arms.earliest("pk").seconds)
-    studies.resume(plan())
-    assert Job.objects.open().count() == 5
-    work()
-    results = studies.describe(plan())["results"]
-    assert [(row["augment"], row["samples"], row["seeds"], row["steps"]) for row in results] == [
-        ("none", 0, 2, 10),
-        ("ca", 20, 2, 10),
-        ("lsr", 20, 2, 10),
-    ]
-    page = f"/p/default/studies/{plan().pk}/"
-    assert "Unreviewed samples" in browse(viewer).get(page).text
-    assert all("not reviewed" in browse(viewer).get(page, {"table": ending}).text for ending in ("csv", "tex"))
-
-
-def test_study_of_an_ensemble_sets_concatenation_against_paraphrases(project, corpus, manager, work, monkeypatch):
-    monkeypatch.setattr(paraphrasers, "paraphrase", lambda endpoint, text, seed: f"Fue {text}")
-    paraphrasers.choose(manager, "http://localhost:11434/v1", "small")
-    options = training.options_for("average", settings.ENCODER, steps=3, settings={"members": ["fast", "bert"]})
-    study = studies.plan(project, options, ["ca", "paraphrase"], [5], 1)
-    studies.resume(study)
-    work()
-    study.refresh_from_db()
-    chart = figures.by_sample_count(study.results, "rmse", "RMSE")
-    assert [(series.name, len(series.points)) for series in chart.series] == [("CA", 2), ("Paraphrase", 2)]
+    latex = browse(viewer).get("/p/default/studies/", {"table": "tex", "of": "models"}).text
+    assert f"v3 (median) & {rows[2]['mae']:.3f} &" in latex

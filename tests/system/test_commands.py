@@ -1,10 +1,13 @@
 """The public commands, on a new data folder and with no server."""
 
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pandas as pd
 import pytest
 
+from tests.install import wait_for
 from tests.services import Postgres
 from tests.system.conftest import KEYS, write_corpus
 
@@ -51,13 +54,29 @@ def test_exports_have_the_public_columns_and_sep_scores_what_is_missing(install)
 def test_experiment_has_a_row_an_arm(install):
     results = install.command("experiment", "--augment", "none,ca", "--samples", "0,30")["results"]
     assert [(row["augment"], row["samples"]) for row in results] == [("none", 0), ("ca", 30)]
-    assert all(0 < row["mae"] <= row["rmse"] for row in results)
+    assert all(row["mae"] <= row["rmse"] < 0.05 for row in results), "each career's words give its scores away"
+
+
+def test_experiment_is_estimated_and_then_left_to_the_workers(install):
+    design = ["experiment", "--augment", "lsr", "--samples", "10", "--workers"]
+    assert "No training worker" in install.attempt(*design).stderr
+    manager = install.api("maria", "manager")
+    with install.serving():
+        wait_for(lambda: install.attempt(*design, "--estimate").returncode == 0)
+        assert install.command(*design, "--estimate")["trainings"] == 2
+        study = install.command(*design)
+        assert (study["unfinished"], len(study["results"])) == (0, 2)
+        assert manager.get(f"studies/{study['id']}/").json() == study
+    with closing(sqlite3.connect(install.folder / "data" / "semblanza.sqlite3")) as database:
+        [worker] = database.execute("SELECT worker FROM jobs_job WHERE kind LIKE '%train_arm' ORDER BY -id").fetchone()
+    assert worker.startswith("training")
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["train"], "Score 10 more"),
+        (["experiment", "--model", "bert", "--set", "epoch=1"], "no setting named 'epoch'"),
         (["explain", "--text", "Abogada"], "no model yet"),
         (["export", "labels", "--out", "labels.doc"], "must end in"),
         (["import_bios", "absent.csv"], "absent.csv"),

@@ -1,7 +1,9 @@
 """What `Options.settings` may hold for the fully trained networks. Imports no torch."""
 
+import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -23,10 +25,9 @@ class Settings:
     @classmethod
     def read(cls, settings: Mapping[str, Any]) -> Self:
         """Other keys are left alone, because an ensemble's members share one mapping."""
-        given = [field for field in fields(cls) if field.name in settings]
-        for field in given:
-            _check(field.name, field.type, settings[field.name])
-        return cls(**{field.name: settings[field.name] for field in given})
+        given = {field.name: settings[field.name] for field in fields(cls) if field.name in settings}
+        check(given)
+        return cls(**given)
 
     def steps(self, examples: int, epochs: int | None = None) -> int:
         return (epochs or self.epochs) * math.ceil(examples / self.batch)
@@ -64,6 +65,27 @@ SETTINGS: dict[str, type[Settings]] = {
     "roberta": TransformerSettings,
     "awd-lstm": LstmSettings,
 }
+KINDS = {field.name: field.type for model in SETTINGS.values() for field in fields(model)}
+
+
+def parse(text: str) -> tuple[str, Any]:
+    """From NAME=VALUE. A value that is not JSON is a string."""
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise ModelError(_("%s is not NAME=VALUE.") % repr(text))
+    with suppress(ValueError):
+        return name, json.loads(value)
+    return name, value
+
+
+def check(settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        if name not in KINDS:
+            raise ModelError(
+                _("There is no setting named %(name)s. Choose from %(names)s.")
+                % {"name": repr(name), "names": ", ".join(KINDS)}
+            )
+        _check(name, KINDS[name], value)
 
 
 def _check(name: str, kind: object, value: Any) -> None:
