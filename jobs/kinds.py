@@ -28,6 +28,7 @@ class Kind:
     title: StrOrPromise
     queue: str
     delay: float = 0  # Seconds that it stays waiting, so that a burst of requests for it makes one job.
+    patient: bool = False  # Many are asked for at once, so the queue's other jobs go before each.
 
     @property
     def name(self) -> str:
@@ -73,8 +74,10 @@ class Kind:
         return {"kind": self.name, "key": key, "state": Job.State.QUEUED.value, "attempts": 0}
 
 
-def job(title: StrOrPromise, queue: str = Queue.SHORT, delay: float = 0) -> Callable[[Handler], Kind]:
-    return lambda handler: Kind(handler, title, queue, delay)
+def job(
+    title: StrOrPromise, queue: str = Queue.SHORT, delay: float = 0, *, patient: bool = False
+) -> Callable[[Handler], Kind]:
+    return lambda handler: Kind(handler, title, queue, delay, patient)
 
 
 def publish(job: Job) -> None:

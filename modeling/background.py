@@ -37,8 +37,10 @@ def model_errors() -> Iterator[None]:
         raise
 
 
-def model_job(title: StrOrPromise, queue: str = Queue.TRAINING) -> Callable[[kinds.Handler], kinds.Kind]:
-    return lambda handler: kinds.job(title, queue)(model_errors()(handler))
+def model_job(
+    title: StrOrPromise, queue: str = Queue.TRAINING, *, patient: bool = False
+) -> Callable[[kinds.Handler], kinds.Kind]:
+    return lambda handler: kinds.job(title, queue, patient=patient)(model_errors()(handler))
 
 
 def relay(report: Watcher) -> Progress:

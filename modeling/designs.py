@@ -76,7 +76,7 @@ class Preset:
 
 PRESETS = {
     "methods": Preset(
-        gettext_lazy("Does augmentation help here?"),
+        gettext_lazy("Does augmentation help?"),
         gettext_lazy("CA, LSR and WMix on the default model, with three seeds."),
         "fast",
         DEFAULT_METHODS,

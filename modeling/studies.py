@@ -73,7 +73,7 @@ def stop(found: Study) -> None:
             kinds.cancel(arm.job)
 
 
-@model_job(gettext_lazy("Training for a study"))
+@model_job(gettext_lazy("Training for a study"), patient=True)
 def train_arm(work: Work, arm_id: int) -> None:
     arm = Arm.objects.select_related("study__project").get(pk=arm_id)
     found, checkpoints = arm.study, store.checkpoints(f"arm-{arm.pk}")

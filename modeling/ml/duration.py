@@ -9,7 +9,7 @@ from modeling.ml import study
 from modeling.ml.interface import Options
 from modeling.ml.neural.settings import SETTINGS
 
-SECONDS_PER_MILLION_CHARACTERS = {"bert": 400.0, "roberta": 400.0, "awd-lstm": 400.0}
+SECONDS_PER_MILLION_CHARACTERS = {"bert": 400.0, "roberta": 400.0, "awd-lstm": 180.0}
 FAST_SECONDS_PER_STEP, FAST_SECONDS_PER_SAMPLE = 0.01, 0.001
 GPU_GAIN = 50  # An H100 fine-tunes BERT 160 times as fast as the two cores. Most cards are smaller.
 SAMPLE_LENGTHS = {"ca": 2.0, "ca-logit": 2.0, "wmix": 1.5}  # In biographies. A mix is as long as its longer parent.

@@ -20,3 +20,14 @@ def interrupted(work):
     kinds.cancel(work.job)
     work.report("Halfway", 1, 2)
     calls.append("went on")
+
+
+@kinds.job("Patient", patient=True)
+def patient(work, value):
+    calls.append(value)
+    echo.create(None, value=f"asked for during {value}")
+
+
+@kinds.job("Endless")
+def endless(work):
+    endless.create(None)

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from jobs import kinds, recovery, running
+from jobs import kinds, recovery, running, tasks
 from jobs.errors import Cancelled, Refusal
 from jobs.models import Job, Worker
 from tests.jobs import handlers
@@ -118,3 +118,18 @@ def test_gpu_job_falls_back_when_its_worker_is_gone(published, worker):
     age(job)
     recovery.sweep(worker)
     assert published == [([job.pk], "training")]
+
+
+def test_other_jobs_of_its_queue_go_before_a_patient_one(monkeypatch):
+    monkeypatch.setattr(tasks, "LEFT_TO_ITS_MAKER", 0)
+    first, second = (handlers.patient.create(None, value=value) for value in ("first", "second"))
+    handlers.echo.create(None, queue="training", value="of another queue")
+    tasks.run_job.apply([first.pk]), tasks.run_job.apply([second.pk])
+    assert handlers.calls == ["first", "asked for during first", "second"]
+
+
+def test_patient_job_does_not_wait_for_ever(monkeypatch):
+    monkeypatch.setattr(tasks, "LEFT_TO_ITS_MAKER", 0)
+    handlers.endless.create(None)
+    tasks.run_job.apply([handlers.patient.create(None, value="done").pk])
+    assert handlers.calls == ["done"]
