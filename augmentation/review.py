@@ -168,7 +168,7 @@ def reopen_stale(project: Project, text_ids: list[int] | None = None) -> None:
             Sample.objects.filter(pk=pk).update(**fresh)
 
 
-def parents_of_reviewed(text_ids: list[int]) -> set[int]:
-    """Those of these texts without which a review would be lost."""
-    pairs = Sample.objects.filter(descends_from(text_ids), status__in=Sample.JUDGED).values_list("first", "second")
-    return {parent for pair in pairs for parent in pair}.intersection(text_ids)
+def parents_of_reviewed(project: Project) -> set[int]:
+    """The texts without which a review would be lost."""
+    pairs = samples(project).filter(status__in=Sample.JUDGED).values_list("first", "second")
+    return {parent for pair in pairs for parent in pair if parent}

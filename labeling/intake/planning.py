@@ -58,7 +58,7 @@ class Plan:
             if biography := stored.get(row):
                 self.met.add(biography.pk)
                 if row.text is not biography.text and not self.scores.may_reword(biography.text, row.text):
-                    cause = _("The text differs from the one that has been scored or is being scored, which stays.")
+                    cause = _("The text differs from the one that experts have worked on or are scoring, which stays.")
                     for held_back in (entry, *repeats):
                         self.report.note(Outcome.KEPT, held_back.place, cause)
                     continue

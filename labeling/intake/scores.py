@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from jobs.errors import Refusal
-from labeling.intake import matching
+from labeling.intake import foundations, matching
 from labeling.intake.entries import Entry
 from labeling.intake.limits import MAX_ANNOTATORS
 from labeling.intake.report import Outcome
@@ -39,7 +39,8 @@ class Scores:
         labels = Label.objects.filter(text__project=project).values_list(*fields)
         for text_id, username, pk, tenths, assisted, imported, revision in labels.iterator():
             self.stored[text_id][username] = Mark(pk, tuple(tenths), assisted, None, imported, revision)
-        self._ruled = set(Ruling.objects.filter(text__project=project).values_list("text", flat=True))
+        ruled = Ruling.objects.filter(text__project=project).values_list("text", flat=True)
+        self._worked_on = foundations.built_on(project).union(ruled)
         leases = Lease.objects.filter(text__project=project, expires_at__gt=timezone.now())
         self._held = set(leases.values_list("text", flat=True))
 
@@ -69,7 +70,7 @@ class Scores:
     def may_reword(self, old: Wording, new: Wording) -> bool:
         """Whether a biography can take another text without losing a label, or giving one to words nobody scored."""
         marks = self.stored[old.pk]
-        if old.pk in self._ruled or not all(mark.imported for mark in marks.values()):
+        if old.pk in self._worked_on or not all(mark.imported for mark in marks.values()):
             return False
         all_given_anew = all((new, username) in self._given for username in marks)
         return (all_given_anew and old.pk not in self._held) or matching.is_revision(old, new)

@@ -3,11 +3,9 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
-from django.dispatch import Signal
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, gettext_noop
 
@@ -16,14 +14,11 @@ from jobs.errors import Conflict, Refusal
 from jobs.models import Job
 from jobs.running import Work
 from labeling import audit, bulk, labels, signals
-from labeling.intake import corrections, grouping, imports, snapshot, uploads
+from labeling.intake import corrections, foundations, grouping, imports, snapshot, uploads
 from labeling.intake.report import changes_anything
 from labeling.models import Biography, Company, Import, Label, Membership, Project, Ruling, Text
 
 PAUSE = 0.1  # Between transactions, in seconds: the longest that SQLite lets a waiting save sleep.
-
-# Asks the apps above which of `text_ids` hold experts' work of theirs. Each receiver returns those ids.
-who_builds_on = Signal()
 
 
 @transaction.atomic
@@ -84,7 +79,7 @@ def _take_back_labels(source: Import, ids: Sequence[int], counts: Counter[str]) 
     """A label that its expert has saved since is theirs. One stays, too, if experts' work rests on it alone."""
     text_ids = list(Label.objects.filter(pk__in=ids).values_list("text", flat=True))
     _lock(text_ids)
-    built_on = _built_on(text_ids)
+    built_on = foundations.built_on(source.project).intersection(text_ids)
     own = set(source.journal["labels"]) if built_on else set()
     found = Label.objects.filter(text__in=built_on).values_list("pk", "text", "imported")
     needed = built_on - {text_id for pk, text_id, imported in found if pk not in own or not imported}
@@ -100,7 +95,7 @@ def _put_back(source: Import, ids: Sequence[int], counts: Counter[str]) -> None:
     text_ids = [row.text_id for row in biographies]
     revised = [row.label.text_id for row in found if row.label]
     _lock(text_ids + revised)
-    worked_on = _worked_on(text_ids, Q(imported=False))
+    worked_on = _worked_on(source.project, text_ids, Q(imported=False))
     for correction in found:
         if correction.biography:
             keep_text = correction.biography.text_id in worked_on and correction.before["text"] is not None
@@ -123,7 +118,7 @@ def _remove_biographies(source: Import, ids: Sequence[int], counts: Counter[str]
     _lock(text_ids)
     # A scored text must keep a biography, or its labels would be in no export.
     elsewhere = Biography.objects.filter(text__in=text_ids).exclude(source=source).values_list("text", flat=True)
-    needed = _worked_on(text_ids, Q()).difference(elsewhere)
+    needed = _worked_on(source.project, text_ids, Q()).difference(elsewhere)
     removed = [pk for pk, text_id, _director in rows if text_id not in needed]
     Biography.objects.filter(pk__in=removed).only("pk").delete()
     corrections.remove_unused(text_ids, [director for _pk, _text, director in rows if director])
@@ -133,16 +128,11 @@ def _remove_biographies(source: Import, ids: Sequence[int], counts: Counter[str]
     counts.update(removed=len(removed), spared=len(rows) - len(removed))
 
 
-def _worked_on(text_ids: Sequence[int], which_labels: Q) -> set[int]:
+def _worked_on(project: Project, text_ids: Sequence[int], which_labels: Q) -> set[int]:
     labelled = Exists(Label.objects.filter(which_labels, text=OuterRef("pk")))
     ruled = Exists(Ruling.objects.filter(text=OuterRef("pk")))
     scored = Text.objects.filter(labelled | ruled, pk__in=text_ids).values_list("pk", flat=True)
-    return _built_on(text_ids).union(scored)
-
-
-def _built_on(text_ids: Sequence[int]) -> set[int]:
-    answers: list[Any] = who_builds_on.send(Text, text_ids=text_ids)
-    return {pk for _receiver, found in answers for pk in found}
+    return foundations.built_on(project).intersection(text_ids).union(scored)
 
 
 def _lock(text_ids: Sequence[int]) -> None:

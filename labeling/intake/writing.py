@@ -12,7 +12,7 @@ from django.db.transaction import atomic
 from django.utils import timezone
 
 from labeling import bulk, labels, people, searching, signals
-from labeling.intake import corrections, grouping, snapshot, wordings
+from labeling.intake import corrections, foundations, grouping, snapshot, wordings
 from labeling.intake.entries import Entry
 from labeling.intake.planning import Plan
 from labeling.intake.snapshot import FIRM_FIELDS, PLAIN_FIELDS, Record
@@ -120,6 +120,8 @@ def _check_labels(plan: Plan, rescored: Sequence[int]) -> None:
                 raise Stale
         if replaced and Ruling.objects.filter(text__in=replaced.intersection(ids)).exists():
             raise Stale
+    if replaced and replaced & foundations.built_on(plan.project):
+        raise Stale
 
 
 def _correct(plan: Plan) -> None:

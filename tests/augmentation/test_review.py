@@ -7,7 +7,7 @@ from augmentation.review import Verdict
 from jobs import kinds
 from jobs.errors import Conflict, Refusal
 from labeling import flags, labels
-from labeling.intake import imports, undoing
+from labeling.intake import imports, undoing, writing
 from labeling.intake.entries import Options
 from tests.labeling.intake.files import as_csv, row, scores
 
@@ -172,6 +172,33 @@ def test_undoing_an_import_keeps_reviewed_samples_with_their_parents(project, ma
     assert set(project.texts.all()) == parents
     assert list(review.trainable(project)) == [approved]
     assert Sample.objects.get(status="rejected") == rejected
+
+
+@pytest.mark.parametrize("meanwhile", [False, True], ids=["before the import", "while it plans"])
+def test_corrected_file_keeps_the_parents_of_reviewed_samples(
+    project, manager, expert, work, tmp_path, monkeypatch, meanwhile
+):
+    def take(ending):
+        rows = [row(f"Persona {number}", split="train") | scores(0.2) for number in range(8)]
+        (path := tmp_path / "bios.csv").write_bytes(as_csv([one | {"bio": one["bio"] + ending} for one in rows]))
+        imports.import_here(project, {path.name: path}, Options("file"))
+
+    def approve_and_write(*arguments, **more):
+        if not review.trainable(project):
+            judge_next(expert, APPROVE)
+        return write(*arguments, **more)
+
+    take("")
+    batches.start(manager, "ca", 20, seed=0)
+    work()
+    write = writing.write
+    monkeypatch.setattr(writing, "write", approve_and_write)
+    if not meanwhile:
+        judge_next(expert, APPROVE)
+    take(" Casada.")
+    [approved] = review.trainable(project)
+    assert set(project.texts.exclude(content__endswith="Casada.")) == set(approved.parents)
+    assert project.texts.count() == 8
 
 
 def test_undoing_an_import_of_scores_counts_those_that_reviews_keep(
