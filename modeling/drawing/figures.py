@@ -62,10 +62,11 @@ def by_sample_count(rows: Sequence[Row], measure: str, name: str) -> Chart:
 
 
 def study_losses(rows: Sequence[Row]) -> list[Chart]:
+    def title(row: Row) -> str:
+        method = _("Loss: %(method)s") % {"method": method_name(row["augment"])}
+        return f"{method} ({row['curve_of']})" if row.get("curve_of") else method
+
     return [
-        losses(
-            [(point["step"], point["loss"], point["validation_loss"]) for point in row["curve"]],
-            _("Loss: %(method)s") % {"method": method_name(row["augment"])},
-        )
+        losses([(point["step"], point["loss"], point["validation_loss"]) for point in row["curve"]], title(row))
         for row in rows
     ]

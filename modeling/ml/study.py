@@ -129,6 +129,7 @@ def summarise(
                 "generated": min(run["generated"] for run in runs.values()),
                 "steps": first["steps"],
                 "curve": _mean_curve([run["curve"] for run in runs.values()]),
+                "curve_of": next(iter(named[0]), ""),  # An ensemble has no loss of its own, and shows a member's.
                 "notes": first["notes"]
                 + [f"{name}: {note}" for name, member in named[0].items() for note in member["notes"]],
                 "members": {name: measure(run[name] for run in named).overall() for name in named[0]},

@@ -90,7 +90,9 @@ def test_study_of_an_ensemble_gives_figure_5_and_the_comparison_of_models(corpus
     models = {row["model"]: row["rmse"] for row in study["models"]}
     assert list(models) == ["bert", "awd-lstm", "average", "median", "majority", "lower bound"]
     assert (chart.series[0].points[0][1], chart.series[2].points[0][1]) == (models["median"], models["awd-lstm"])
-    assert "awd-lstm: No general corpus was given." in browse(manager).get(f"{PAGE}{number}/").text
+    page = browse(manager).get(f"{PAGE}{number}/").text
+    assert "awd-lstm: No general corpus was given." in page
+    assert "Loss: CA (bert)" in page
     assert [line[0] for line in sheet(api(manager).get(f"{API}{number}/table-0.csv?of=models"))[1:]] == list(models)
 
 
