@@ -40,7 +40,10 @@ class ModelChoices(forms.Form):
         help_text=_("A Hugging Face name or a folder on the worker."),
     )
     settings = forms.CharField(
-        label=_("Model settings"), max_length=1000, required=False, help_text=_("For example: epochs=4 rate=3e-5")
+        label=_("Model settings"),
+        max_length=1000,
+        required=False,
+        help_text=_("For bert, roberta and awd-lstm, as in: epochs=4 rate=3e-5"),
     )
     corpus = forms.FileField(
         label=_("Corpus"),

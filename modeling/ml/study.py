@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from modeling.ml import ensembles, registry
 from modeling.ml.comparison import Measured, Row, compare_models
 from modeling.ml.interface import Examples, Model, ModelError, Options, Progress, Runtime, Step, TrainingData, silent
-from modeling.ml.neural.settings import SETTINGS
+from modeling.ml.neural.settings import SETTINGS, check
 from modeling.ml.wording import _
 
 BASELINE = ("none", 0)
@@ -54,13 +54,19 @@ def members(options: Options) -> list[Options]:
     names = given.split(",") if isinstance(given, str) else given
     if not (isinstance(names, Sequence) and 2 <= len(names) <= MOST_MEMBERS and all(name in SINGLE for name in names)):
         raise ModelError(_("The setting members must list from 2 to %s models that are not ensembles.") % MOST_MEMBERS)
-    shared = {key: value for key, value in options.settings.items() if key.partition(".")[0] not in ("members", *names)}
+    prefixes = tuple(f"{name}." for name in names)
+    shared = {
+        key: value for key, value in options.settings.items() if key != "members" and not key.startswith(prefixes)
+    }
+    check(shared)
 
     def member(position: int, name: str) -> Options:
-        prefix = f"{name}."
+        prefix = prefixes[position]
         own = {key.removeprefix(prefix): value for key, value in options.settings.items() if key.startswith(prefix)}
+        encoder = own.pop("encoder", options.encoder)
+        if not (isinstance(encoder, str) and encoder.isprintable()):
+            raise ModelError(_("The setting %sencoder must be a name or a folder.") % prefix)
         seed = options.seed + 1000 * names[:position].count(name)  # Or a model named twice would be the same twice.
-        encoder = str(own.pop("encoder", options.encoder))
         return replace(options, model=name, seed=seed, encoder=encoder, settings=shared | own)
 
     return [member(position, name) for position, name in enumerate(names)]

@@ -137,6 +137,8 @@ def test_uploaded_corpus_serves_every_arm_and_is_then_cleared_away(project, corp
         ({"model": "average", "settings": "members=[[],{}]"}, "members must list"),
         ({"model": "average", "settings": "gpt.epochs=1"}, "no setting named 'gpt.epochs'"),
         ({"model": "average", "settings": "awd-lstm.general_corpus=notes.txt"}, "Upload a corpus"),
+        ({"model": "average", "settings": "bert=1"}, "no setting named 'bert'"),
+        ({"model": "average", "settings": "bert.encoder=NaN"}, "bert.encoder must be"),
         ({"methods": ["paraphrase"]}, "server"),
         ({"counts": [20_001]}, "20000"),
     ],
@@ -146,6 +148,13 @@ def test_study_that_could_not_finish_is_refused_before_it_starts(corpus, api, ma
     assert answer.status_code == 400
     assert cause in str(answer.json())
     assert not Study.objects.exists()
+
+
+def test_single_training_takes_settings_too(corpus, api, manager):
+    runs = "/api/v1/projects/default/runs/"
+    started = api(manager).post(runs, {"model": "bert", "settings": "epochs=4 rate=3e-5", "adapt": True})
+    assert started.json()["options"]["settings"] == {"epochs": 4, "rate": 3e-5, "adapt": True}
+    assert "no setting named" in api(manager).post(runs, {"model": "bert", "settings": "epoch=4"}).json()["detail"]
 
 
 def test_preset_starts_at_one_click_or_says_what_it_lacks(corpus, browse, manager):
