@@ -152,7 +152,7 @@ def test_study_that_could_not_finish_is_refused_before_it_starts(corpus, api, ma
 
 def test_single_training_takes_settings_too(corpus, api, manager):
     runs = "/api/v1/projects/default/runs/"
-    started = api(manager).post(runs, {"model": "bert", "settings": "epochs=4 rate=3e-5", "adapt": True})
+    started = api(manager).post(runs, {"model": "bert", "settings": "epochs=4 rate=3e-5 adapt=True"})
     assert started.json()["options"]["settings"] == {"epochs": 4, "rate": 3e-5, "adapt": True}
     assert "no setting named" in api(manager).post(runs, {"model": "bert", "settings": "epoch=4"}).json()["detail"]
 

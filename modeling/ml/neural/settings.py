@@ -74,7 +74,7 @@ def parse(text: str) -> tuple[str, Any]:
     if not equals:
         raise ModelError(_("%s is not NAME=VALUE.") % repr(text))
     with suppress(ValueError):
-        return name, json.loads(value)
+        return name, json.loads(value.lower() if value.lower() in ("true", "false") else value)
     return name, value
 
 
