@@ -27,7 +27,7 @@ SHARED_WORDS = 0.6  # Of the shorter part's long words.
 
 def parents(project: Project) -> QuerySet[Text]:
     """Scored training texts, in an order that is the same on any install."""
-    return project.texts.filter(split=Split.TRAIN, label_count__gt=0).order_by("digest")
+    return project.scored(Split.TRAIN).order_by("digest")
 
 
 @transaction.atomic

@@ -1,6 +1,5 @@
 """An uploaded corpus, from the form to the worker that adapts a language model on it."""
 
-import hashlib
 import shutil
 import uuid
 from collections.abc import Collection
@@ -23,13 +22,6 @@ def keep(upload: File[Any], field: FieldFile, models: Collection[str]) -> None:
     if not SETTINGS.keys() & models or upload.size > MOST_BYTES:
         raise Refusal(_("A corpus is for bert, roberta and awd-lstm, and may be up to 1 GB."))
     field.save(f"{uuid.uuid4()}.txt", upload, save=False)
-
-
-def digest(upload: File[Any]) -> str:
-    found = hashlib.sha256()
-    for chunk in upload.chunks():
-        found.update(chunk)
-    return found.hexdigest()
 
 
 def using(field: FieldFile, options: Options, models: Collection[str], folder: Path) -> Options:

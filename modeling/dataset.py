@@ -29,7 +29,7 @@ Snapshot = dict[str, Any]
 
 def shortage(project: Project) -> str:
     """What to tell a user who cannot train yet, or nothing."""
-    missing = FEWEST_LABELS - scored(project, Split.TRAIN)[:FEWEST_LABELS].count()
+    missing = FEWEST_LABELS - project.scored(Split.TRAIN)[:FEWEST_LABELS].count()
     message = _("Training needs %(least)s scored biographies in the training split. Score %(missing)s more.")
     return message % {"least": FEWEST_LABELS, "missing": missing} if missing else ""
 
@@ -40,12 +40,8 @@ def require_enough(project: Project) -> None:
 
 
 def require_test_labels(project: Project) -> None:
-    if not scored(project, Split.TEST).exists():
+    if not project.scored(Split.TEST).exists():
         raise Refusal(_("No test biography is scored yet, so there is nothing to measure on. Score some more."))
-
-
-def scored(project: Project, split: str) -> QuerySet[Text]:
-    return project.texts.filter(split=split, label_count__gt=0)
 
 
 def unscored(project: Project) -> QuerySet[Text]:

@@ -46,7 +46,7 @@ class Design:
         dataset.require_enough(project)
         dataset.require_test_labels(project)
         if self.options.model == "stacking":
-            ensembles.require_enough_to_stack(dataset.scored(project, Split.VALIDATION).count())
+            ensembles.require_enough_to_stack(project.scored(Split.VALIDATION).count())
         if "paraphrase" in self.methods:
             paraphrasers.require(project)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import median
 
-from django.db.models import Avg
+from django.db.models import Avg, QuerySet
 from django.db.models.functions import Length
 
 from augmentation.models import Paraphraser
@@ -28,14 +28,18 @@ class Estimate:
     paraphrases: int  # Requests to the paraphrasing server. Their time is in `seconds`.
 
 
+def workers_for(model: str) -> QuerySet[Worker]:
+    return Worker.objects.serving(queue_for(model, Queue.TRAINING))
+
+
 def on_workers(project: Project, options: Options, arms: Sequence[study.Arm]) -> Estimate:
-    devices = Worker.objects.serving(queue_for(options.model, Queue.TRAINING)).values_list("device", flat=True)
+    devices = workers_for(options.model).values_list("device", flat=True)
     gpu = any(device and not device.startswith("CPU") for device in devices)
     return estimate(project, options, arms, workers=len(devices), gpu=gpu)
 
 
 def estimate(project: Project, options: Options, arms: Sequence[study.Arm], *, workers: int, gpu: bool) -> Estimate:
-    scored = dataset.scored(project, Split.TRAIN)
+    scored = project.scored(Split.TRAIN)
     characters = scored.aggregate(mean=Avg(Length("content"), default=1))["mean"]
     size = duration.Size(max(scored.count(), 1), dataset.unscored(project).count(), characters)
     pace = _pace(project, options, characters)

@@ -69,7 +69,7 @@ def _prioritise(project: Project, version: Run, report: Watcher) -> None:
         waiting.values_list("pk", "content")[: CANDIDATES if version.name == "fast" else CANDIDATES // 10]
     )
     predictions.store_for(version, candidates, relay(report))
-    rows = list(project.texts.filter(split=Split.TRAIN, label_count__gt=0).values_list("content", "final"))
+    rows = list(project.scored(Split.TRAIN).values_list("content", "final"))
     finals = np.array([final for _content, final in rows], np.float32).reshape(-1, len(project.keys))
     scored = Examples([content for content, _final in rows], finals)
     ranks = ranking.priorities(store.load(version), list(candidates.values()), scored)

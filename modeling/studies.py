@@ -1,7 +1,9 @@
 """The papers' study, with one job an arm."""
 
+import hashlib
 import shutil
 import time
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -37,7 +39,7 @@ def plan(project: Project, design: Design, corpus: File[Any] | None = None) -> S
     if "paraphrase" in design.methods:
         wish["paraphraser"] = paraphrasers.require(project).model
     if corpus:
-        wish |= {"corpus": corpus.name, "corpus_sha256": corpus_files.digest(corpus)}
+        wish |= {"corpus": corpus.name, "corpus_sha256": hashlib.file_digest(corpus, "sha256").hexdigest()}
     found, created = project.studies.get_or_create(
         digest=dataset.digest(snapshot, snapshot[Split.TEST], options, wish),
         defaults={"options": options, "plan": wish, "snapshot": snapshot},
@@ -52,6 +54,14 @@ def plan(project: Project, design: Design, corpus: File[Any] | None = None) -> S
 
 def unfinished(found: Study) -> QuerySet[Arm]:
     return found.arms.filter(seconds=None).select_related("job").order_by("pk")
+
+
+def open_job(arms: Iterable[Arm]) -> Job | None:
+    return next((arm.job for arm in arms if arm.job and arm.job.is_open), None)
+
+
+def failure(arms: Iterable[Arm]) -> str:
+    return next((arm.job.error for arm in arms if arm.job and arm.job.state == Job.State.FAILED), "")
 
 
 def new_job(arm: Arm) -> Job:

@@ -1,7 +1,7 @@
 """Projects, and the people who work in them."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -11,6 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from labeling.dimensions import Dimension, default_dimensions
+
+if TYPE_CHECKING:
+    from labeling.models.corpus import Text
 
 T = TypeVar("T")
 
@@ -71,6 +74,9 @@ class Project(models.Model):
 
     def by_key(self, values: Iterable[T]) -> dict[str, T]:
         return dict(zip(self.keys, values, strict=True))
+
+    def scored(self, split: str) -> "models.QuerySet[Text]":
+        return self.texts.filter(split=split, label_count__gt=0)
 
 
 class Membership(models.Model):

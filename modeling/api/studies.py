@@ -12,13 +12,13 @@ from rest_framework.response import Response
 from augmentation.methods import METHODS
 from labeling.api.base import ACCEPTED, NO_CONTENT, ProjectView, flag, is_set
 from modeling import designs, estimates, studies
-from modeling.api.versions import ModelSerializer
+from modeling.api.versions import ModelChoicesSerializer
 from modeling.forms import study_design
 from modeling.models import Study
 from modeling.views import tables
 
 
-class StudyPlanSerializer(ModelSerializer):
+class StudyPlanSerializer(ModelChoicesSerializer):
     methods = serializers.ListField(child=serializers.ChoiceField(METHODS), default=list(designs.DEFAULT_METHODS))
     counts = serializers.ListField(child=serializers.IntegerField(), default=list(designs.DEFAULT_COUNTS))
     seeds = serializers.IntegerField(min_value=1, max_value=20, default=3)

@@ -35,7 +35,7 @@ def asked_version(view: ProjectView) -> Run:
     return versions.require(view.project, query.validated_data["version"])
 
 
-class ModelSerializer(serializers.Serializer[Any]):
+class ModelChoicesSerializer(serializers.Serializer[Any]):
     model = serializers.ChoiceField(list(registry.MODELS), default="fast")
     encoder = serializers.CharField(max_length=300, required=False)
     settings = serializers.CharField(max_length=1000, required=False, help_text="As in: epochs=4 rate=3e-5")
@@ -45,7 +45,7 @@ class ModelSerializer(serializers.Serializer[Any]):
         return read_settings(text)
 
 
-class TrainingSerializer(ModelSerializer):
+class TrainingSerializer(ModelChoicesSerializer):
     augment = serializers.ChoiceField(METHODS, required=False, help_text="Without it, the reviewed samples are used.")
     samples = serializers.IntegerField(min_value=0, max_value=MAX_SAMPLES, required=False)
     seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)

@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from jobs.errors import Refusal
-from jobs.models import Job
 from labeling import parameters
 from labeling.access import project_page
 from labeling.models import Membership, Project, Role
@@ -27,7 +26,7 @@ CHARTED = {"rmse": "RMSE", "mae": "MAE", "hit_rate": _("Hit rate")}
 def study_list(request: HttpRequest, member: Membership) -> HttpResponse:
     project, question = member.project, comparisons.question(member.project)
     if ending := request.GET.get("table"):
-        rows = question.answer.result if question.answer else []
+        rows = answer.result if (answer := question.answer) else []
         return tables.of_models(rows, project.keys, request.GET.get("of", ""), ending, "versions")
     if preset := designs.PRESETS.get(request.POST.get("preset", "")):
         return _start(project, preset.design)
@@ -57,7 +56,9 @@ def study_estimate(request: HttpRequest, member: Membership) -> HttpResponse:
     form = StudyForm(member.project, request.POST)
     if not form.is_valid():
         return render(request, "modeling/estimate.html", {"obstacle": next(iter(form.errors.values()))[0]})
-    return render(request, "modeling/estimate.html", _outlook(member.project, study_design(form.cleaned_data)))
+    design = study_design(form.cleaned_data)
+    estimate = estimates.on_workers(member.project, design.options, design.arms)
+    return render(request, "modeling/estimate.html", {"estimate": estimate})
 
 
 @project_page(post=Role.MANAGER)
@@ -71,14 +72,13 @@ def study_page(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
     count = min(counts, key=lambda count: abs(count - (PAPERS_COUNT if asked is None else asked)), default=0)
     if ending := request.GET.get("table"):
         return tables.of_study(study, request.GET.get("of", "table-1"), count, ending)
-    left = list(studies.unfinished(study))
-    jobs, total = [arm.job for arm in left if arm.job], study.arms.count()
+    left, total = list(studies.unfinished(study)), study.arms.count()
     context: dict[str, Any] = {
         "study": study,
         "total": total,
         "done": total - len(left),
-        "job": next((job for job in jobs if job.is_open), None),
-        "failure": next((job.error for job in jobs if job.state == Job.State.FAILED), ""),
+        "job": studies.open_job(left),
+        "failure": studies.failure(left),
         "counts": counts,
         "count": count,
     }
@@ -86,11 +86,12 @@ def study_page(request: HttpRequest, member: Membership, pk: int) -> HttpRespons
         with suppress(ModelError):  # Its jobs say what is wrong with its settings.
             context["estimate"] = estimates.on_workers(member.project, Options(**study.options), arms)
     if rows := [row | {"name": figures.method_name(row["augment"])} for row in study.results]:
+        detailed = at_count(rows, count)
         context |= {
             "rows": rows,
-            "at_count": at_count(rows, count),
+            "at_count": detailed,
             "charts": [figures.by_sample_count(rows, measure, str(name)) for measure, name in CHARTED.items()],
-            "loss_charts": figures.study_losses(at_count(rows, count)),
+            "loss_charts": figures.study_losses(detailed),
         }
     return render(request, "modeling/study.html", context)
 

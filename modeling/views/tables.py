@@ -12,7 +12,8 @@ from modeling.models import Study
 from modeling.studies import CAVEAT
 
 TYPES = {"csv": "text/csv; charset=utf-8", "tex": "application/x-tex"}
-OF_A_STUDY = ("table-1", "results", "models", "models-by-dimension")
+OF_MODELS = ("models", "models-by-dimension")
+OF_A_STUDY = ("table-1", "results", *OF_MODELS)
 
 
 def of_study(study: Study, name: str, samples: int, ending: str) -> HttpResponse:
@@ -27,7 +28,7 @@ def of_study(study: Study, name: str, samples: int, ending: str) -> HttpResponse
 
 
 def of_models(rows: Sequence[Row], keys: Sequence[str], name: str, ending: str, file_name: str) -> HttpResponse:
-    if not rows or name not in OF_A_STUDY[2:]:
+    if not rows or name not in OF_MODELS:
         raise Http404
     note = "Measured on the test labels. A lower bound reads them, and is no model."
     if unreviewed := [row["model"] for row in rows if row.get("unreviewed_samples")]:

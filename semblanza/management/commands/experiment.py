@@ -8,11 +8,10 @@ from django.core.management.base import CommandParser
 from augmentation.methods import METHODS
 from jobs import kinds
 from jobs.errors import Refusal
-from jobs.models import Job, Queue, Worker
 from labeling.formatting import duration
 from labeling.models import Project
 from modeling import designs, estimates, store, studies
-from modeling.background import model_errors, queue_for
+from modeling.background import model_errors
 from modeling.ml.study import Arm
 from modeling.models import Study
 from semblanza.management import arguments
@@ -47,7 +46,7 @@ class Command(ProjectCommand):
         self.chosen = designs.options_for(**arguments.model_choices(options))
         design = designs.Design(self.chosen, options["augment"], options["samples"], options["seeds"])
         design.require_possible(project)
-        if self.on_workers and not Worker.objects.serving(queue_for(self.chosen.model, Queue.TRAINING)).exists():
+        if self.on_workers and not estimates.workers_for(self.chosen.model).exists():
             raise Refusal("No training worker is running. Start one, or leave out --workers.")
         if options["estimate"]:
             return self.estimate(design.arms)
@@ -73,10 +72,8 @@ class Command(ProjectCommand):
             if len(arms) != told:
                 self.stderr.write(self.describe(self.estimate([arm.planned for arm in arms])), str)
                 told = len(arms)
-            jobs = [arm.job for arm in arms if arm.job]
-            if not any(job.is_open for job in jobs):
-                failures = (job.error for job in jobs if job.state == Job.State.FAILED)
-                raise Refusal(next(failures, "The study was stopped."))
+            if not studies.open_job(arms):
+                raise Refusal(studies.failure(arms) or "The study was stopped.")
             time.sleep(SECONDS_BETWEEN_LOOKS)
 
     @model_errors()
